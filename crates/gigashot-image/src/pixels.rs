@@ -1,0 +1,52 @@
+//! How pixels lie in memory.
+
+/// The forms in which a source paints. Channels are interleaved, in the machine's byte order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PixelFormat {
+    /// sRGB, 8 bits a channel.
+    Rgb8,
+    /// sRGB with straight alpha, 8 bits a channel.
+    Rgba8,
+    /// sRGB, 16 bits a channel.
+    Rgb16,
+    /// sRGB with straight alpha, 16 bits a channel.
+    Rgba16,
+    /// Linear light with premultiplied alpha, an `f32` a channel.
+    LinearRgbaF32,
+}
+
+impl PixelFormat {
+    /// Bytes a pixel.
+    pub const fn bytes(self) -> usize {
+        match self {
+            Self::Rgb8 => 3,
+            Self::Rgba8 => 4,
+            Self::Rgb16 => 6,
+            Self::Rgba16 => 8,
+            Self::LinearRgbaF32 => 16,
+        }
+    }
+}
+
+/// Rows of pixels to paint into. They need not be adjacent or aligned in memory.
+pub struct PixelsMut<'a> {
+    format: PixelFormat,
+    rows: Vec<&'a mut [u8]>,
+}
+
+impl<'a> PixelsMut<'a> {
+    /// Wraps rows of equal length, top first.
+    pub fn new(format: PixelFormat, rows: impl IntoIterator<Item = &'a mut [u8]>) -> Self {
+        Self { format, rows: rows.into_iter().collect() }
+    }
+
+    /// The form of each pixel.
+    pub fn format(&self) -> PixelFormat {
+        self.format
+    }
+
+    /// The bytes of row `y`, counted from the top of this rectangle.
+    pub fn row(&mut self, y: usize) -> &mut [u8] {
+        self.rows[y]
+    }
+}

@@ -1,0 +1,5 @@
+//! The CPU renderer.
+
+mod settings;
+
+pub use settings::{Background, Environment, Samples, Settings, ToneMap, View};

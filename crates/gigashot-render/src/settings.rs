@@ -1,0 +1,84 @@
+//! What a picture depends on besides the scene.
+
+use gigashot_image::Size;
+use gigashot_scene::{Lens, Sun};
+use glam::{DAffine3, DVec3};
+
+/// A camera and the image that it fills.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    /// A rotation and a translation. The camera looks along its -Z, with +Y up.
+    pub world_from_camera: DAffine3,
+    /// The projection.
+    pub lens: Lens,
+    /// From 1 to [`View::MAX_SIDE`] a side.
+    pub size: Size,
+}
+
+impl View {
+    /// The longest side that the subpixel grid can address.
+    pub const MAX_SIDE: u32 = 1 << 20;
+}
+
+/// Light and image quality.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Anti-aliasing.
+    pub samples: Samples,
+    /// The directional lights. The scene's own shine only if they are listed here.
+    pub suns: Vec<Sun>,
+    /// Whether the suns cast shadows.
+    pub shadows: bool,
+    /// The light from all around.
+    pub environment: Environment,
+    /// The unit direction of the zenith.
+    pub up: DVec3,
+    /// The factor on all light before tone mapping.
+    pub exposure: f32,
+    /// How light becomes display colour.
+    pub tone_map: ToneMap,
+    /// What shows where nothing is drawn.
+    pub background: Background,
+}
+
+/// Samples a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Samples {
+    /// The pixel's centre.
+    One = 1,
+    /// A rotated grid.
+    Four = 4,
+    /// Eight, no two in a row or column.
+    Eight = 8,
+    /// Sixteen, no two in a row or column.
+    Sixteen = 16,
+}
+
+/// Light from all around.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Environment {
+    /// White light of this radiance from every direction.
+    Uniform(f32),
+    /// A clear sky over neutral ground, balanced for a sun of intensity 3.
+    Sky,
+}
+
+/// How light becomes display colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToneMap {
+    /// Khronos PBR Neutral: keeps hues, and rolls highlights off to white.
+    Neutral,
+    /// Cuts off at 1.
+    Clamp,
+    /// Leaves light as it is, for floating-point files.
+    Linear,
+}
+
+/// What shows where nothing is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Background {
+    /// An sRGB colour with straight alpha, written exactly.
+    Colour([u8; 4]),
+    /// The environment, exposed and tone-mapped like the scene.
+    Environment,
+}

@@ -1,9 +1,31 @@
 //! Streams images of any size from any [`Source`] of pixels into files. Knows nothing of 3D.
+//!
+//! [`Output::plan`] checks a job and [`Output::save`] runs it; [`Image::paint`] paints into memory instead. One pool
+//! of threads paints and encodes, and the bytes written never depend on how the work was divided.
 
+mod buffer;
+mod codec;
+mod destination;
+mod error;
+mod fingerprint;
+mod flat;
+mod format;
+mod image;
+mod options;
+mod output;
 mod pixels;
+mod progress;
 mod region;
+mod schedule;
 mod source;
 
+pub use error::OutputError;
+pub use fingerprint::Fingerprint;
+pub use format::Format;
+pub use image::Image;
+pub use options::*;
+pub use output::Output;
 pub use pixels::{PixelFormat, PixelsMut};
-pub use region::{Region, Size};
+pub use progress::{OnProgress, Progress, no_progress};
+pub use region::{MAX_SIDE, Region, Size};
 pub use source::{Painter, Source, SourceError};

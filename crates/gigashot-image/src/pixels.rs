@@ -1,5 +1,9 @@
 //! How pixels lie in memory.
 
+use std::ops::Range;
+
+use crate::Size;
+
 /// The forms in which a source paints. Channels are interleaved, in the machine's byte order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PixelFormat {
@@ -26,6 +30,21 @@ impl PixelFormat {
             Self::LinearRgbaF32 => 16,
         }
     }
+
+    /// Whether there is a fourth channel.
+    pub const fn has_alpha(self) -> bool {
+        !matches!(self, Self::Rgb8 | Self::Rgb16)
+    }
+
+    /// Channels a pixel.
+    pub const fn channels(self) -> usize {
+        3 + self.has_alpha() as usize
+    }
+
+    /// Bytes a channel.
+    pub const fn depth(self) -> usize {
+        self.bytes() / self.channels()
+    }
 }
 
 /// Rows of pixels to paint into. They need not be adjacent or aligned in memory.
@@ -48,5 +67,33 @@ impl<'a> PixelsMut<'a> {
     /// The bytes of row `y`, counted from the top of this rectangle.
     pub fn row(&mut self, y: usize) -> &mut [u8] {
         self.rows[y]
+    }
+
+    /// The bytes of each row, top first, for reading.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.rows.iter().map(|row| &**row)
+    }
+}
+
+/// Finished pixels, with no gaps between rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Pixels<'a> {
+    pub format: PixelFormat,
+    pub size: Size,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Pixels<'a> {
+    pub fn stride(self) -> usize {
+        self.size.width as usize * self.format.bytes()
+    }
+
+    pub fn row(self, y: u32) -> &'a [u8] {
+        self.slice(y..y + 1).bytes
+    }
+
+    pub fn slice(self, rows: Range<u32>) -> Self {
+        let bytes = &self.bytes[rows.start as usize * self.stride()..rows.end as usize * self.stride()];
+        Self { size: Size { height: rows.end - rows.start, ..self.size }, bytes, ..self }
     }
 }

@@ -1,0 +1,6 @@
+//! Formats that hold one picture, row by row.
+
+mod bands;
+pub mod png;
+
+pub use bands::Bands;

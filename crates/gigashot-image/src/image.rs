@@ -1,0 +1,94 @@
+//! An image held whole in memory.
+
+use std::sync::Mutex;
+
+use crate::flat::Bands;
+use crate::schedule::{Block, Job, Schedule, Tag, lock};
+use crate::{ByteSize, OnProgress, OutputError, OutputOptions, PixelFormat, Size, Source};
+
+/// Pixels in memory, row by row from the top, with no gaps.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    size: Size,
+    format: PixelFormat,
+    bytes: Vec<u8>,
+}
+
+impl Tag for Mutex<&mut [u8]> {}
+
+impl Image {
+    /// Paints the source, or the region that `options` names. A source with alpha needs a format with alpha.
+    pub fn paint(
+        source: &dyn Source,
+        format: PixelFormat,
+        options: &OutputOptions,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<Self, OutputError> {
+        if source.has_alpha() && !format.has_alpha() {
+            return Err(OutputError::Usage(format!("the picture is transparent, but {format:?} has no alpha")));
+        }
+        let bands = Bands::free(options.region_of(source.size())?, format);
+        Self::fill(bands, &mut Job { schedule: bands.schedule(format, options), source, on_progress })
+    }
+
+    pub(crate) fn fill(bands: Bands, job: &mut Job<'_, '_>) -> Result<Self, OutputError> {
+        let Schedule { region, format, .. } = job.schedule;
+        let (size, length) = (region.size(), region.size().area() * format.bytes() as u64);
+        let bytes = usize::try_from(length).ok().and_then(|length| bytemuck::try_zeroed_vec(length).ok());
+        let mut bytes = bytes.ok_or_else(|| {
+            OutputError::Limit(format!("{size} pixels need {} of memory; stream them to a file", ByteSize(length)))
+        })?;
+        let mut rest = &mut bytes[..];
+        let blocks = bands.regions().map(|band| {
+            let rows =
+                rest.split_off_mut(..band.size().area() as usize * format.bytes()).expect("bands tile the image");
+            Block { paint: Some(band), skip: None, parts: 1, tag: Mutex::new(rows) }
+        });
+        job.run(
+            blocks,
+            |part| {
+                lock(part.tag).copy_from_slice(part.pixels.bytes);
+                Ok(())
+            },
+            |(), _| Ok(()),
+        )?;
+        Ok(Self { size, format, bytes })
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The form of each pixel.
+    pub fn format(&self) -> PixelFormat {
+        self.format
+    }
+
+    /// All the pixels.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// All the pixels, without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// The bytes of row `y`. Panics if there is no such row.
+    pub fn row(&self, y: u32) -> &[u8] {
+        let stride = self.size.width as usize * self.format.bytes();
+        &self.bytes[y as usize * stride..][..stride]
+    }
+
+    /// The bytes of one pixel. Panics if it lies outside.
+    pub fn pixel(&self, x: u32, y: u32) -> &[u8] {
+        &self.row(y)[x as usize * self.format.bytes()..][..self.format.bytes()]
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Image({} {:?}, CRC {:08x})", self.size, self.format, crc32fast::hash(&self.bytes))
+    }
+}

@@ -1,0 +1,74 @@
+//! The options of an output, each defined once for the command line, settings files and the library.
+
+mod size;
+mod values;
+
+use std::num::NonZero;
+
+use serde::Deserialize;
+pub use size::ImageSize;
+pub use values::*;
+
+use crate::{MAX_SIDE, OutputError, Region, Size};
+
+/// How an image is written. Every field may be left out.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(about = None, long_about = None)]
+pub struct OutputOptions {
+    /// Only these pixels of the whole image
+    #[arg(long, value_name = "X,Y,W,H")]
+    pub region: Option<Region>,
+
+    /// Pixels an inch in print; written into the file (300 if the size is a print size)
+    #[arg(long, value_name = "N")]
+    pub dpi: Option<Dpi>,
+
+    /// Bits a channel in PNG and TIFF (8 unless given)
+    #[arg(long, value_name = "8|16")]
+    pub bit_depth: Option<BitDepth>,
+
+    /// Trades time for file size in lossless formats (balanced unless given)
+    #[arg(long, value_name = "EFFORT")]
+    pub compression: Option<Compression>,
+
+    /// Threads to work on (every core unless given); never changes the output
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZero<usize>>,
+
+    /// Side in pixels of the pieces that threads paint, rounded up to 64; never changes the output
+    #[arg(long, value_name = "N")]
+    pub tile: Option<NonZero<u32>>,
+
+    /// Memory for pixels on their way to the file, such as 512MiB; never changes the output
+    #[arg(long, value_name = "SIZE")]
+    pub memory: Option<ByteSize>,
+}
+
+impl OutputOptions {
+    /// How many threads to work on.
+    pub fn thread_count(&self) -> usize {
+        const MOST: usize = 1024;
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get).min(MOST)
+    }
+
+    /// The pixels wanted of an image of `size`.
+    pub(crate) fn region_of(&self, size: Size) -> Result<Region, OutputError> {
+        check_sides(size.width.into(), size.height.into())?;
+        let region = self.region.unwrap_or(Region::whole(size));
+        if region.size().area() == 0 {
+            return Err(OutputError::Usage(format!("the region {region} is empty; its sides must be at least 1")));
+        }
+        if region.x.saturating_add(region.width) > size.width || region.y.saturating_add(region.height) > size.height {
+            return Err(OutputError::Usage(format!("the region {region} does not lie within the {size} image")));
+        }
+        Ok(region)
+    }
+}
+
+fn check_sides(width: f64, height: f64) -> Result<(), OutputError> {
+    if [width, height].iter().all(|side| (1.0..=MAX_SIDE.into()).contains(side)) {
+        return Ok(());
+    }
+    Err(OutputError::Usage(format!("the size is {width}x{height} pixels, but each side must be from 1 to {MAX_SIDE}")))
+}

@@ -1,0 +1,6 @@
+//! Every output, through the public API.
+
+mod invariance;
+mod options;
+mod pattern;
+mod safety;

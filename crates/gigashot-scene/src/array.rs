@@ -1,21 +1,83 @@
-//! Vertex data that is cheap to share.
+//! Vertex data that is cheap to share, whether it lies in memory or in a mapped file.
+#![allow(unsafe_code)]
 
-use std::{ops::Deref, sync::Arc};
+use std::{fmt, ops::Deref, ptr::NonNull, sync::Arc};
+
+use bytemuck::Pod;
 
 /// An immutable slice that is cheap to clone.
-#[derive(Clone, Debug)]
-pub struct Array<T>(Arc<Vec<T>>);
+pub struct Array<T> {
+    /// Points into `owner`, so that reading costs no more than it does from a plain slice.
+    values: NonNull<[T]>,
+    owner: Arc<dyn Send + Sync>,
+}
 
-impl<T> From<Vec<T>> for Array<T> {
+// SAFETY: an array only hands out `&[T]`, and its owner is `Send` and `Sync`.
+unsafe impl<T: Sync> Send for Array<T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Array<T> {}
+
+impl<T> Array<T> {
+    /// Shares the values that `owner` keeps.
+    pub(crate) fn owned_by(owner: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
+        let owner = Arc::new(owner);
+        Self { values: NonNull::from(&**owner), owner }
+    }
+
+    /// Shares a part of these values, or the same bytes as another type.
+    pub(crate) fn view<U>(&self, part: impl FnOnce(&[T]) -> Option<&[U]>) -> Option<Array<U>> {
+        Some(Array { values: NonNull::from(part(self)?), owner: self.owner.clone() })
+    }
+
+    /// Shares `length` values from `start` on, if there are that many.
+    pub(crate) fn slice(&self, start: usize, length: usize) -> Option<Self> {
+        self.view(|values| values.get(start..)?.get(..length))
+    }
+}
+
+impl<T: Pod> Array<T> {
+    /// Shares the same bytes as another type, if their length and alignment allow it.
+    pub(crate) fn cast<U: Pod>(&self) -> Option<Array<U>> {
+        self.view(|values| bytemuck::try_cast_slice(values).ok())
+    }
+}
+
+impl<T: Send + Sync + 'static> From<Vec<T>> for Array<T> {
     fn from(values: Vec<T>) -> Self {
-        Self(Arc::new(values))
+        Self::owned_by(values)
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> From<&[T]> for Array<T> {
+    fn from(values: &[T]) -> Self {
+        values.to_vec().into()
+    }
+}
+
+impl<T: Send + Sync + 'static, const N: usize> From<[T; N]> for Array<T> {
+    fn from(values: [T; N]) -> Self {
+        Vec::from(values).into()
     }
 }
 
 impl<T> Deref for Array<T> {
     type Target = [T];
 
+    #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.0
+        // SAFETY: `values` was borrowed from `owner`, which is alive, never moves, and is never borrowed mutably.
+        unsafe { self.values.as_ref() }
+    }
+}
+
+impl<T> Clone for Array<T> {
+    fn clone(&self) -> Self {
+        Self { values: self.values, owner: self.owner.clone() }
+    }
+}
+
+impl<T> fmt::Debug for Array<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "[{} values]", self.len())
     }
 }

@@ -35,6 +35,25 @@ pub struct Material {
     pub unlit: bool,
 }
 
+impl Material {
+    /// A rough surface of this linear colour that is not metal.
+    pub fn matte([red, green, blue]: [f32; 3]) -> Self {
+        Self { base_colour: [red, green, blue, 1.0], metallic: 0.0, ..Self::default() }
+    }
+
+    /// Every map that the material has.
+    pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let Self { base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
+        [base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
+    }
+
+    pub(crate) fn has_finite_factors(&self) -> bool {
+        let cutoff = if let AlphaMode::Mask(cutoff) = self.alpha { cutoff } else { 0.0 };
+        let scalars = [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, cutoff];
+        scalars.iter().chain(&self.base_colour).chain(&self.emissive).all(|factor| factor.is_finite())
+    }
+}
+
 impl Default for Material {
     fn default() -> Self {
         Self {

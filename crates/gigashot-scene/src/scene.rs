@@ -2,19 +2,24 @@
 
 use glam::DAffine3;
 
-use crate::{Image, Material, Mesh};
+use crate::{Array, Image, Material, Mesh};
 
 /// Everything that a picture can show. Every index in it is valid and every transform is finite.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    meshes: Vec<Mesh>,
-    materials: Vec<Material>,
-    images: Vec<Image>,
-    nodes: Vec<Node>,
-    instances: Vec<Instance>,
-    cameras: Vec<Camera>,
-    suns: Vec<Sun>,
-    warnings: Vec<String>,
+    pub(crate) meshes: Vec<Mesh>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) images: Vec<Image>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) instances: Vec<Instance>,
+    pub(crate) cameras: Vec<Camera>,
+    pub(crate) suns: Vec<Sun>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) unsupported: Vec<String>,
+    /// The bytes that the scene was made from.
+    pub(crate) sources: Vec<Array<u8>>,
+    /// Whether code has added anything that `sources` does not account for.
+    pub(crate) edited: bool,
 }
 
 impl Scene {
@@ -56,6 +61,30 @@ impl Scene {
     /// What the file holds that the picture will not show as meant.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Short names for the features that the file uses and that are not drawn. Each has a warning too.
+    pub fn unsupported(&self) -> &[String] {
+        &self.unsupported
+    }
+
+    /// Triangles in the world: each mesh counts once for every instance of it.
+    pub fn triangle_count(&self) -> u64 {
+        self.instances.iter().map(|instance| self.meshes[instance.mesh].triangles.len() as u64).sum()
+    }
+
+    /// For each node, whether it or one of its ancestors passes `test`. Every node is tested once.
+    pub fn nodes_under(&self, mut test: impl FnMut(&Node) -> bool) -> Vec<bool> {
+        let mut under: Vec<bool> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            under.push(test(node) || node.parent.is_some_and(|parent| under[parent]));
+        }
+        under
+    }
+
+    /// Drops the instances that `keep` refuses. Everything else stays, with the same indices.
+    pub fn retain_instances(&mut self, keep: impl FnMut(&Instance) -> bool) {
+        self.instances.retain(keep);
     }
 }
 
@@ -117,6 +146,27 @@ pub enum Lens {
         /// The greatest distance drawn.
         far: f64,
     },
+}
+
+impl Lens {
+    /// A perspective with this vertical field of view, which draws everything beyond 0.01 units.
+    pub fn perspective(degrees: f64) -> Self {
+        Self::Perspective { y_fov: degrees.to_radians(), near: 0.01, far: f64::INFINITY }
+    }
+
+    /// A parallel view that spans this height of the world, and draws everything in front of the camera.
+    pub fn orthographic(height: f64) -> Self {
+        Self::Orthographic { half_height: height / 2.0, near: 0.0, far: f64::INFINITY }
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        match *self {
+            Self::Perspective { y_fov, near, far } => {
+                y_fov > 0.0 && y_fov < std::f64::consts::PI && near > 0.0 && far > near
+            }
+            Self::Orthographic { half_height, near, far } => half_height > 0.0 && half_height.is_finite() && far > near,
+        }
+    }
 }
 
 /// A light at infinity.

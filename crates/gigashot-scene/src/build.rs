@@ -1,0 +1,148 @@
+//! Adding to a scene. Each step checks what it is given, so a scene is valid at all times.
+
+use glam::DVec3;
+
+use crate::{
+    Camera, Error, Image, Instance, Lens, Material, Mesh, Node, Scene, Sun, Transform,
+    error::{Result, require},
+    limits,
+    transform::without_scale,
+};
+
+impl Scene {
+    /// Adds an image and returns its index.
+    pub fn add_image(&mut self, image: Image) -> usize {
+        self.edited = true;
+        push(&mut self.images, image)
+    }
+
+    /// Adds a material and returns its index. Its images must be in the scene.
+    pub fn add_material(&mut self, mut material: Material) -> Result<usize> {
+        require!(material.has_finite_factors(), "material {:?} has a factor that is not finite", material.name);
+        for map in material.maps_mut() {
+            known("image", map.image, &self.images)?;
+            require!(map.uv_set < 2, "a map uses UV set {}, but a mesh has only sets 0 and 1", map.uv_set);
+            require!(map.transform.as_flattened().iter().all(|n| n.is_finite()), "a map's transform is not finite");
+        }
+        self.edited = true;
+        Ok(push(&mut self.materials, material))
+    }
+
+    /// Adds a mesh and returns its index. Its material must be in the scene. Nothing shows until it is placed.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> Result<usize> {
+        known("material", mesh.material, &self.materials)?;
+        mesh.check()?;
+        self.edited = true;
+        Ok(push(&mut self.meshes, mesh))
+    }
+
+    /// Adds a node, placed in its parent's space or else in the world, and returns its index.
+    pub fn add_node(
+        &mut self,
+        name: impl Into<String>,
+        parent: Option<usize>,
+        transform: impl Into<Transform>,
+    ) -> Result<usize> {
+        let (name, mut world_from_node) = (name.into(), transform.into().0);
+        if let Some(parent) = parent {
+            world_from_node = known("node", parent, &self.nodes)?.world_from_node * world_from_node;
+        }
+        require!(world_from_node.is_finite(), "node {name:?} has a transform that is not finite");
+        self.edited = true;
+        Ok(push(&mut self.nodes, Node { name, parent, world_from_node }))
+    }
+
+    /// Places a mesh in a node's space. A node may hold any number of instances.
+    pub fn add_instance(&mut self, node: usize, mesh: usize, transform: impl Into<Transform>) -> Result<()> {
+        known("mesh", mesh, &self.meshes)?;
+        let holder = known("node", node, &self.nodes)?;
+        let world_from_mesh = holder.world_from_node * transform.into().0;
+        require!(
+            world_from_mesh.is_finite(),
+            "an instance in node {:?} has a transform that is not finite",
+            holder.name
+        );
+        check_instance_count(self.instances.len() + 1)?;
+        self.edited = true;
+        self.instances.push(Instance { mesh, node, world_from_mesh });
+        Ok(())
+    }
+
+    /// Places a mesh in the world under a new node, and returns the node's index.
+    pub fn place(&mut self, name: impl Into<String>, mesh: usize, transform: impl Into<Transform>) -> Result<usize> {
+        known("mesh", mesh, &self.meshes)?;
+        let node = self.add_node(name, None, transform)?;
+        self.add_instance(node, mesh, Transform::IDENTITY)?;
+        Ok(node)
+    }
+
+    /// Places a camera in the world under a new node, and returns the camera's index.
+    pub fn add_camera(
+        &mut self,
+        name: impl Into<String>,
+        transform: impl Into<Transform>,
+        lens: Lens,
+    ) -> Result<usize> {
+        let (name, transform) = (name.into(), transform.into());
+        require!(lens.is_valid(), "camera {name:?} can see nothing through {lens:?}");
+        let world_from_camera = without_scale(transform.0)
+            .ok_or_else(|| Error(format!("camera {name:?} has no direction; is its eye on its target?")))?;
+        let node = self.add_node(name.clone(), None, transform)?;
+        Ok(push(&mut self.cameras, Camera { name, node, world_from_camera, lens, aspect: None }))
+    }
+
+    /// Adds a light at infinity. `toward` points at it, and may have any length; 3 is a good daylight `irradiance`.
+    pub fn add_sun(&mut self, name: impl Into<String>, toward: [f64; 3], irradiance: [f32; 3]) -> Result<()> {
+        let name = name.into();
+        let toward =
+            DVec3::from(toward).try_normalize().ok_or_else(|| Error(format!("sun {name:?} has no direction")))?;
+        let is_light = irradiance.iter().all(|channel| channel.is_finite() && *channel >= 0.0);
+        require!(is_light, "sun {name:?} has a negative or infinite brightness");
+        self.edited = true;
+        self.suns.push(Sun { name, toward: toward.into(), irradiance });
+        Ok(())
+    }
+
+    /// Moves all of `other` into this world, after what is here already.
+    pub fn merge(&mut self, mut other: Scene) -> Result<()> {
+        check_instance_count(self.instances.len() + other.instances.len())?;
+        let nodes = self.nodes.len();
+        other.materials.iter_mut().flat_map(Material::maps_mut).for_each(|map| map.image += self.images.len());
+        other.meshes.iter_mut().for_each(|mesh| mesh.material += self.materials.len());
+        other.nodes.iter_mut().flat_map(|node| &mut node.parent).for_each(|parent| *parent += nodes);
+        other.cameras.iter_mut().for_each(|camera| camera.node += nodes);
+        for instance in &mut other.instances {
+            instance.mesh += self.meshes.len();
+            instance.node += nodes;
+        }
+        self.unsupported.extend(other.unsupported);
+        self.unsupported.sort();
+        self.unsupported.dedup();
+        self.images.extend(other.images);
+        self.materials.extend(other.materials);
+        self.meshes.extend(other.meshes);
+        self.nodes.extend(other.nodes);
+        self.instances.extend(other.instances);
+        self.cameras.extend(other.cameras);
+        self.suns.extend(other.suns);
+        self.warnings.extend(other.warnings);
+        self.sources.extend(other.sources);
+        self.edited |= other.edited;
+        Ok(())
+    }
+}
+
+pub(crate) fn push<T>(list: &mut Vec<T>, item: T) -> usize {
+    list.push(item);
+    list.len() - 1
+}
+
+pub(crate) fn check_instance_count(count: usize) -> Result<()> {
+    let limit = limits::INSTANCES;
+    require!(count <= limit, "the scene places {count} meshes, over the limit of {limit}; join small ones together");
+    Ok(())
+}
+
+fn known<'a, T>(kind: &str, index: usize, list: &'a [T]) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| Error(format!("the scene has no {kind} {index}; add it first")))
+}

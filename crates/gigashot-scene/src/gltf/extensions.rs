@@ -1,0 +1,41 @@
+//! Which extensions are understood.
+
+use super::schema::Document;
+use crate::error::{Result, require};
+
+const SUPPORTED: [&str; 10] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_transform",
+];
+
+/// Beginnings of the names of extensions that change nothing in a still picture of the default scene.
+const INVISIBLE: [&str; 9] = [
+    "KHR_animation_pointer",
+    "KHR_audio",
+    "KHR_implicit_shapes",
+    "KHR_interactivity",
+    "KHR_materials_variants",
+    "KHR_physics",
+    "KHR_xmp",
+    "MSFT_lod",
+    "OMI_physics",
+];
+
+/// The optional extensions that the picture will lack. A required one is an error.
+pub fn unsupported(document: &Document) -> Result<Vec<String>> {
+    let missing = |names: &[String]| -> Vec<String> {
+        let known = |name: &str| SUPPORTED.contains(&name) || INVISIBLE.iter().any(|start| name.starts_with(start));
+        names.iter().filter(|name| !known(name)).map(|name| name.escape_debug().to_string()).collect()
+    };
+    let required = missing(&document.extensions_required).join(" and ");
+    require!(required.is_empty(), "the file requires {required}, which is not supported; export it without that");
+    Ok(missing(&document.extensions_used))
+}

@@ -1,0 +1,144 @@
+//! Materials, their textures and their images. Only those that are used are read.
+
+use std::collections::HashMap;
+
+use super::{
+    Importer,
+    schema::{self, TextureInfo, Whole},
+    uri,
+};
+use crate::{AlphaMode, Error, Filter, Image, Material, Sampler, Texture, Wrap, error::Result};
+
+/// A material in the scene, and what it asks of a primitive.
+#[derive(Clone)]
+pub struct Slot {
+    pub index: usize,
+    /// The `TEXCOORD` sets that become the mesh's first and second.
+    pub uv_sets: Vec<usize>,
+    pub has_normal_map: bool,
+}
+
+/// What has been read already, by its index in the file.
+#[derive(Default)]
+pub struct Known {
+    materials: HashMap<Option<usize>, Slot>,
+    images: HashMap<usize, Option<usize>>,
+}
+
+impl Importer<'_> {
+    /// The material with this index, or the default one.
+    pub(super) fn material(&mut self, index: Option<Whole>) -> Result<Slot> {
+        let key = index.map(|index| index.0);
+        if let Some(slot) = self.known.materials.get(&key) {
+            return Ok(slot.clone());
+        }
+        let mut uv_sets = Vec::new();
+        let material = match index {
+            Some(index) => self.read_material(index.of("material", &self.document.materials)?, &mut uv_sets)?,
+            None => Material::default(),
+        };
+        let has_normal_map = material.normal_map.is_some();
+        let slot = Slot { index: self.scene.add_material(material).map_err(Error::damaged)?, uv_sets, has_normal_map };
+        self.known.materials.insert(key, slot.clone());
+        Ok(slot)
+    }
+
+    fn read_material(&mut self, source: &schema::Material, uv_sets: &mut Vec<usize>) -> Result<Material> {
+        let pbr = &source.pbr_metallic_roughness;
+        let share = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
+        let emission = source.extensions.emission.emissive_strength.unwrap_or(1.0);
+        let mut map = |info: &Option<TextureInfo>| info.as_ref().map_or(Ok(None), |info| self.texture(info, uv_sets));
+        Ok(Material {
+            name: source.name.clone(),
+            base_colour: pbr.base_color_factor.unwrap_or([1.0; 4]).map(|channel| share(Some(channel))),
+            base_colour_map: map(&pbr.base_color_texture)?,
+            metallic: share(pbr.metallic_factor),
+            roughness: share(pbr.roughness_factor),
+            metal_roughness_map: map(&pbr.metallic_roughness_texture)?,
+            normal_map: map(&source.normal_texture)?,
+            normal_scale: source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
+            occlusion_map: map(&source.occlusion_texture)?,
+            occlusion_strength: share(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
+            emissive: source.emissive_factor.map(|channel| (channel * emission).max(0.0)),
+            emissive_map: map(&source.emissive_texture)?,
+            alpha: match source.alpha_mode.as_str() {
+                "MASK" => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
+                "BLEND" => AlphaMode::Blend,
+                _ => AlphaMode::Opaque,
+            },
+            double_sided: source.double_sided,
+            unlit: source.extensions.unlit.is_some(),
+        })
+    }
+
+    fn texture(&mut self, info: &TextureInfo, uv_sets: &mut Vec<usize>) -> Result<Option<Texture>> {
+        let document = self.document;
+        let texture = info.index.of("texture", &document.textures)?;
+        let Some(source) = texture.extensions.webp.source.or(texture.source) else {
+            self.scene
+                .warnings
+                .push(format!("texture {} has no PNG, JPEG or WebP image, and is left out", info.index.0));
+            return Ok(None);
+        };
+        let Some(image) = self.image(source)? else { return Ok(None) };
+        let sampler = texture.sampler.map(|index| index.of("sampler", &document.samplers)).transpose()?;
+        let placement = &info.extensions.transform;
+        let set = placement.tex_coord.unwrap_or(info.tex_coord).0;
+        let uv_set = uv_sets.iter().position(|&known| known == set).unwrap_or(uv_sets.len());
+        if uv_set >= 2 {
+            self.unsupported("a third UV set in one material");
+            return Ok(None);
+        } else if uv_set == uv_sets.len() {
+            uv_sets.push(set);
+        }
+        let ([u, v], [width, height]) = (placement.offset, placement.scale.unwrap_or([1.0; 2]));
+        let (sin, cos) = libm::sincos(placement.rotation);
+        let transform = [[cos * width, sin * height, u], [-sin * width, cos * height, v]];
+        Ok(Some(Texture { image, sampler: sampler.map(read_sampler).unwrap_or_default(), uv_set, transform }))
+    }
+
+    /// The image's index in the scene. One that cannot be read is a warning.
+    fn image(&mut self, index: Whole) -> Result<Option<usize>> {
+        if let Some(&known) = self.known.images.get(&index.0) {
+            return Ok(known);
+        }
+        let source = index.of("image", &self.document.images)?;
+        let bytes = match (&source.uri, source.buffer_view) {
+            (Some(uri), _) => uri::read(uri, &mut self.files),
+            (None, Some(view)) => view.of("buffer view", self.accessors.views)?.clone(),
+            (None, None) => Err(Error::damaged(format_args!("image {} has no data", index.0))),
+        };
+        let name = match source.uri.as_deref().filter(|uri| !uri::is_inline(uri)).unwrap_or(&source.name) {
+            "" => format!("#{}", index.0),
+            name => name.to_owned(),
+        };
+        let added = match bytes.and_then(|bytes| Image::from_encoded(name, bytes)) {
+            Ok(image) => Some(self.scene.add_image(image)),
+            Err(error) => {
+                self.scene.warnings.push(format!("a texture is left out: {error}"));
+                None
+            }
+        };
+        self.known.images.insert(index.0, added);
+        Ok(added)
+    }
+}
+
+/// The numbers are OpenGL's.
+fn read_sampler(source: &schema::Sampler) -> Sampler {
+    use Filter::{Linear, Nearest};
+    let (minify, mip) = match source.min_filter.0 {
+        9728 => (Nearest, None),
+        9729 => (Linear, None),
+        9984 => (Nearest, Some(Nearest)),
+        9985 => (Linear, Some(Nearest)),
+        9986 => (Nearest, Some(Linear)),
+        _ => (Linear, Some(Linear)),
+    };
+    let wrap = [source.wrap_s, source.wrap_t].map(|mode| match mode.0 {
+        33071 => Wrap::Clamp,
+        33648 => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    });
+    Sampler { magnify: if source.mag_filter.0 == 9728 { Nearest } else { Linear }, minify, mip, wrap }
+}

@@ -1,0 +1,90 @@
+//! The glTF 2.0 importer.
+//!
+//! `container` and `schema` give the JSON; `views` and `accessor` give typed arrays; the other modules fill the scene.
+//! Every index and length in the file is checked where it is used, and no error depends on the order of threads.
+
+mod accessor;
+mod container;
+mod extensions;
+mod hierarchy;
+mod material;
+mod meshopt;
+mod pose;
+mod primitive;
+mod rig;
+mod schema;
+mod shapes;
+mod uri;
+mod views;
+
+use std::collections::BTreeSet;
+
+use self::{accessor::Accessors, hierarchy::Hierarchy, schema::Document, views::Budget};
+use crate::{Array, Node, Scene, error::Result, files::SideFiles};
+
+struct Importer<'a> {
+    document: &'a Document,
+    accessors: &'a Accessors<'a>,
+    files: SideFiles,
+    known: material::Known,
+    unsupported: BTreeSet<String>,
+    scene: Scene,
+}
+
+pub(crate) fn import(file: Array<u8>, mut files: SideFiles) -> Result<Scene> {
+    let (mut document, binary) = container::parse(&file)?;
+    let unsupported = extensions::unsupported(&document)?.into_iter().collect();
+    if document.nodes.is_empty() {
+        show_loose_meshes(&mut document);
+    }
+    let hierarchy = Hierarchy::new(&document)?;
+    let scene = Scene { nodes: take_nodes(&mut document, &hierarchy), ..Scene::default() };
+    let buffers = views::buffers(&document, binary, &mut files);
+    let budget = Budget::new(files.contents().iter().chain([&file]).map(|bytes| bytes.len() as u64).sum());
+    let views = views::views(&document, &buffers, &budget);
+    let accessors = &Accessors::new(&document, &views, &budget);
+
+    let mut importer =
+        Importer { document: &document, accessors, files, known: Default::default(), unsupported, scene };
+    importer.place_meshes(&hierarchy)?;
+    for (node, &index) in hierarchy.shown.iter().enumerate() {
+        importer.place_rig(node, &document.nodes[index])?;
+    }
+    let Importer { mut scene, files, unsupported, .. } = importer;
+    scene.warnings.extend(unsupported.iter().map(|name| format!("the picture leaves out {name} (not supported)")));
+    scene.unsupported.extend(unsupported);
+    scene.sources.extend([&file].into_iter().chain(files.contents()).cloned());
+    Ok(scene)
+}
+
+impl Importer<'_> {
+    /// Notes a feature that the picture will lack.
+    fn unsupported(&mut self, name: &str) {
+        self.unsupported.insert(name.to_owned());
+    }
+}
+
+/// A file of meshes alone is a library of parts, which is better shown than blank.
+fn show_loose_meshes(document: &mut Document) {
+    let meshes = document.meshes.iter().enumerate();
+    let nodes = meshes.map(|(index, mesh)| schema::Node {
+        name: mesh.name.clone(),
+        mesh: Some(schema::Whole(index)),
+        ..Default::default()
+    });
+    document.nodes = nodes.collect();
+    document.scenes.clear();
+}
+
+fn take_nodes(document: &mut Document, hierarchy: &Hierarchy) -> Vec<Node> {
+    let mut places: Vec<Option<usize>> = vec![None; document.nodes.len()];
+    let nodes = hierarchy.shown.iter().enumerate().map(|(place, &index)| {
+        places[index] = Some(place);
+        Node {
+            name: std::mem::take(&mut document.nodes[index].name),
+            parent: hierarchy.parents[index].and_then(|parent| places[parent]),
+            world_from_node: hierarchy.world_from_nodes[index],
+        }
+    });
+    nodes.collect()
+}

@@ -1,0 +1,303 @@
+//! The parts of glTF's JSON that are read. Transforms stay in `f64`, so large worlds keep their precision.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::{Error, error::Result};
+
+/// An index, count or offset. glTF lets it be written as `3.0` too.
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq)]
+#[serde(try_from = "f64")]
+pub struct Whole(pub usize);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> std::result::Result<Self, String> {
+        // The cap leaves room to multiply a count by any stride.
+        let whole = (number as usize).min(usize::MAX >> 16);
+        if whole as f64 == number { Ok(Self(whole)) } else { Err(format!("{number:?} is not a valid index or count")) }
+    }
+}
+
+impl Whole {
+    /// The item of `list` that this index names.
+    pub fn of<'a, T>(self, kind: &str, list: &'a [T]) -> Result<&'a T> {
+        list.get(self.0).ok_or_else(|| Error::damaged(format_args!("{kind} {} is used but does not exist", self.0)))
+    }
+}
+
+/// Declares JSON objects whose keys are in camel case. With `optional`, any key may be absent.
+macro_rules! objects {
+    (optional $($object:item)*) => { objects!($(#[derive(Default)] #[serde(default)] $object)*); };
+    ($($object:item)*) => { $(#[derive(Deserialize)] #[serde(rename_all = "camelCase")] $object)* };
+}
+
+pub type Attributes = BTreeMap<String, Whole>;
+
+objects! {
+    pub struct Asset {
+        pub version: String,
+    }
+
+    pub struct Accessor {
+        #[serde(flatten)]
+        pub start: Start,
+        pub component_type: Whole,
+        #[serde(default)]
+        pub normalized: bool,
+        pub count: Whole,
+        pub r#type: String,
+        pub sparse: Option<Box<Sparse>>,
+    }
+
+    pub struct Sparse {
+        pub count: Whole,
+        pub indices: SparseIndices,
+        pub values: Start,
+    }
+
+    pub struct SparseIndices {
+        #[serde(flatten)]
+        pub start: Start,
+        pub component_type: Whole,
+    }
+
+    pub struct Span {
+        pub buffer: Whole,
+        #[serde(default)]
+        pub byte_offset: Whole,
+        pub byte_length: Whole,
+        pub byte_stride: Option<Whole>,
+    }
+
+    pub struct BufferView {
+        #[serde(flatten)]
+        pub span: Span,
+        #[serde(default)]
+        pub extensions: ViewExtensions,
+    }
+
+    pub struct Meshopt {
+        #[serde(flatten)]
+        pub span: Span,
+        pub count: Whole,
+        pub mode: String,
+        pub filter: Option<String>,
+    }
+
+    pub struct TextureInfo {
+        pub index: Whole,
+        #[serde(default)]
+        pub tex_coord: Whole,
+        pub scale: Option<f32>,
+        pub strength: Option<f32>,
+        #[serde(default)]
+        pub extensions: TextureInfoExtensions,
+    }
+
+    pub struct NodeLight {
+        pub light: Whole,
+    }
+
+    pub struct Perspective {
+        pub yfov: f64,
+        pub znear: f64,
+        pub zfar: Option<f64>,
+        pub aspect_ratio: Option<f64>,
+    }
+
+    pub struct Orthographic {
+        pub xmag: f64,
+        pub ymag: f64,
+        pub znear: f64,
+        pub zfar: f64,
+    }
+}
+
+objects! {
+    optional
+
+    pub struct Document {
+        pub asset: Option<Asset>,
+        pub extensions_used: Vec<String>,
+        pub extensions_required: Vec<String>,
+        pub scene: Whole,
+        pub scenes: Vec<Scene>,
+        pub nodes: Vec<Node>,
+        pub meshes: Vec<Mesh>,
+        pub skins: Vec<Skin>,
+        pub cameras: Vec<Camera>,
+        pub materials: Vec<Material>,
+        pub textures: Vec<Texture>,
+        pub samplers: Vec<Sampler>,
+        pub images: Vec<Image>,
+        pub accessors: Vec<Accessor>,
+        pub buffer_views: Vec<BufferView>,
+        pub buffers: Vec<Buffer>,
+        pub extensions: DocumentExtensions,
+    }
+
+    pub struct DocumentExtensions {
+        #[serde(rename = "KHR_lights_punctual")]
+        pub punctual: Lights,
+    }
+
+    pub struct Lights {
+        pub lights: Vec<Light>,
+    }
+
+    pub struct Light {
+        pub name: String,
+        pub r#type: String,
+        pub color: Option<[f32; 3]>,
+        pub intensity: Option<f32>,
+    }
+
+    pub struct Scene {
+        pub nodes: Vec<Whole>,
+    }
+
+    pub struct Node {
+        pub name: String,
+        pub children: Vec<Whole>,
+        pub matrix: Option<Box<[f64; 16]>>,
+        pub translation: [f64; 3],
+        pub rotation: Option<[f64; 4]>,
+        pub scale: Option<[f64; 3]>,
+        pub mesh: Option<Whole>,
+        pub skin: Option<Whole>,
+        pub camera: Option<Whole>,
+        pub weights: Option<Vec<f32>>,
+        pub extensions: NodeExtensions,
+    }
+
+    pub struct NodeExtensions {
+        #[serde(rename = "KHR_lights_punctual")]
+        pub punctual: Option<NodeLight>,
+        #[serde(rename = "EXT_mesh_gpu_instancing")]
+        pub instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        pub visibility: Visibility,
+    }
+
+    pub struct Instancing {
+        pub attributes: Attributes,
+    }
+
+    pub struct Visibility {
+        pub visible: Option<bool>,
+    }
+
+    pub struct Camera {
+        pub name: String,
+        pub perspective: Option<Perspective>,
+        pub orthographic: Option<Orthographic>,
+    }
+
+    pub struct Skin {
+        pub joints: Vec<Whole>,
+        pub inverse_bind_matrices: Option<Whole>,
+    }
+
+    pub struct Mesh {
+        pub name: String,
+        pub primitives: Vec<Primitive>,
+        pub weights: Vec<f32>,
+    }
+
+    pub struct Primitive {
+        pub attributes: Attributes,
+        pub indices: Option<Whole>,
+        pub material: Option<Whole>,
+        pub mode: Option<Whole>,
+        pub targets: Vec<Attributes>,
+    }
+
+    pub struct Material {
+        pub name: String,
+        pub pbr_metallic_roughness: MetalRoughness,
+        pub normal_texture: Option<TextureInfo>,
+        pub occlusion_texture: Option<TextureInfo>,
+        pub emissive_texture: Option<TextureInfo>,
+        pub emissive_factor: [f32; 3],
+        pub alpha_mode: String,
+        pub alpha_cutoff: Option<f32>,
+        pub double_sided: bool,
+        pub extensions: MaterialExtensions,
+    }
+
+    pub struct MetalRoughness {
+        pub base_color_factor: Option<[f32; 4]>,
+        pub base_color_texture: Option<TextureInfo>,
+        pub metallic_factor: Option<f32>,
+        pub roughness_factor: Option<f32>,
+        pub metallic_roughness_texture: Option<TextureInfo>,
+    }
+
+    pub struct MaterialExtensions {
+        #[serde(rename = "KHR_materials_unlit")]
+        pub unlit: Option<serde::de::IgnoredAny>,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        pub emission: Emission,
+    }
+
+    pub struct Emission {
+        pub emissive_strength: Option<f32>,
+    }
+
+    pub struct TextureInfoExtensions {
+        #[serde(rename = "KHR_texture_transform")]
+        pub transform: TextureTransform,
+    }
+
+    pub struct TextureTransform {
+        pub offset: [f64; 2],
+        pub rotation: f64,
+        pub scale: Option<[f64; 2]>,
+        pub tex_coord: Option<Whole>,
+    }
+
+    pub struct Texture {
+        pub source: Option<Whole>,
+        pub sampler: Option<Whole>,
+        pub extensions: TextureExtensions,
+    }
+
+    pub struct TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")]
+        pub webp: TextureSource,
+    }
+
+    pub struct TextureSource {
+        pub source: Option<Whole>,
+    }
+
+    pub struct Sampler {
+        pub mag_filter: Whole,
+        pub min_filter: Whole,
+        pub wrap_s: Whole,
+        pub wrap_t: Whole,
+    }
+
+    pub struct Image {
+        pub name: String,
+        pub uri: Option<String>,
+        pub buffer_view: Option<Whole>,
+    }
+
+    pub struct Start {
+        pub buffer_view: Option<Whole>,
+        pub byte_offset: Whole,
+    }
+
+    pub struct ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        pub meshopt: Option<Box<Meshopt>>,
+    }
+
+    pub struct Buffer {
+        pub uri: Option<String>,
+    }
+}

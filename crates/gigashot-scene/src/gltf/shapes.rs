@@ -1,0 +1,143 @@
+//! The meshes that nodes hold, and their instances.
+
+use std::collections::HashMap;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+use super::{
+    Importer,
+    accessor::{Accessors, Meaning},
+    hierarchy::{Hierarchy, compose},
+    material::Slot,
+    pose::{self, Skeleton},
+    primitive,
+    schema::{self, Attributes, Primitive},
+};
+use crate::{
+    Instance, Mesh,
+    build::{check_instance_count, push},
+    error::{Result, intact},
+};
+
+/// A glTF mesh in one pose. Nodes that agree on both share the result.
+struct Shape<'a> {
+    index: usize,
+    name: &'a str,
+    parts: Vec<(&'a Primitive, Slot)>,
+    /// Empty if all are zero.
+    weights: &'a [f32],
+    skeleton: Option<Skeleton>,
+}
+
+impl<'a> Importer<'a> {
+    /// Adds every mesh that a shown node holds. The scene's nodes are `hierarchy.shown`, in order.
+    pub(super) fn place_meshes(&mut self, hierarchy: &Hierarchy) -> Result<()> {
+        let document = self.document;
+        let (mut shapes, mut known, mut placed, mut total) = (Vec::new(), HashMap::new(), Vec::new(), 0);
+        for (node, source) in hierarchy.shown.iter().map(|&index| &document.nodes[index]).enumerate() {
+            let Some(index) = source.mesh else { continue };
+            let mesh = index.of("mesh", &document.meshes)?;
+            let weights = source.weights.as_deref().map(bytemuck::cast_slice::<f32, u32>);
+            let key = (index.0, source.skin.map(|skin| skin.0), weights);
+            let shape = match known.get(&key) {
+                Some(&shape) => shape,
+                None => *known.entry(key).or_insert(push(&mut shapes, self.shape(index.0, mesh, source, hierarchy)?)),
+            };
+            let copies = source.extensions.instancing.as_ref().map(|instancing| &instancing.attributes);
+            total += copies.map_or(Ok(1), |copies| copy_count(self.accessors, copies))?.min(1 << 32)
+                * mesh.primitives.len().max(1);
+            check_instance_count(total)?;
+            placed.push((node, shape, copies));
+        }
+        let accessors = self.accessors;
+        // Collected before the first error is taken, so that it is the same one on every run.
+        let read: Vec<Result<Vec<Mesh>>> = shapes.par_iter().map(|shape| shape.read(accessors)).collect();
+        let mut ranges = Vec::with_capacity(shapes.len());
+        for meshes in read {
+            let start = self.scene.meshes.len();
+            self.scene.meshes.extend(meshes?);
+            ranges.push(start..self.scene.meshes.len());
+        }
+        self.scene.instances.reserve(total);
+        for (node, shape, copies) in placed {
+            // A skin places its vertices by itself.
+            let skeleton = shapes[shape].skeleton.as_ref();
+            let origin = skeleton.map_or(self.scene.nodes[node].world_from_node, |skeleton| skeleton.world_from_mesh);
+            let mut place = |world_from_mesh: DAffine3| {
+                intact!(world_from_mesh.is_finite(), "an instance has a transform that is not finite");
+                self.scene.instances.extend(ranges[shape].clone().map(|mesh| Instance { mesh, node, world_from_mesh }));
+                Ok(())
+            };
+            match copies {
+                Some(copies) => read_copies(accessors, copies)?.try_for_each(|copy| place(origin * copy))?,
+                None => place(origin)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn shape(
+        &mut self,
+        index: usize,
+        mesh: &'a schema::Mesh,
+        node: &'a schema::Node,
+        hierarchy: &Hierarchy,
+    ) -> Result<Shape<'a>> {
+        self.accessors.budget.spend(mesh.primitives.len(), size_of::<Mesh>())?;
+        let mut parts = Vec::with_capacity(mesh.primitives.len());
+        for primitive in &mesh.primitives {
+            match primitive::undrawn(primitive) {
+                Some(kind) => self.unsupported(kind),
+                None => parts.push((primitive, self.material(primitive.material)?)),
+            }
+        }
+        let weights = node.weights.as_deref().unwrap_or(&mesh.weights);
+        let weights = if weights.iter().all(|&weight| weight == 0.0) { &[] } else { weights };
+        let has_joints = parts.iter().any(|(primitive, _)| primitive.attributes.contains_key("JOINTS_0"));
+        let skin = node.skin.filter(|_| has_joints).map(|skin| skin.of("skin", &self.document.skins)).transpose()?;
+        let skeleton = skin.map(|skin| Skeleton::new(self.accessors, skin, &hierarchy.world_from_nodes)).transpose()?;
+        Ok(Shape { index, name: &mesh.name, parts, weights, skeleton })
+    }
+}
+
+impl Shape<'_> {
+    fn read(&self, accessors: &Accessors) -> Result<Vec<Mesh>> {
+        let part = |(primitive, material): &(&Primitive, Slot)| {
+            let mut mesh = primitive::read(accessors, primitive, material)?;
+            if let Some(mesh) = mesh.as_mut().filter(|_| !self.weights.is_empty() || self.skeleton.is_some()) {
+                pose::apply(accessors, primitive, mesh, self.weights, self.skeleton.as_ref())?;
+            }
+            Ok(mesh)
+        };
+        let parts: Vec<Result<Option<Mesh>>> = self.parts.par_iter().map(part).collect();
+        let meshes: Result<Vec<Mesh>> = parts.into_iter().filter_map(Result::transpose).collect();
+        meshes.map_err(|error| match self.name {
+            "" => error.within(format_args!("mesh {}", self.index)),
+            name => error.within(format_args!("mesh {name:?}")),
+        })
+    }
+}
+
+/// How many copies `EXT_mesh_gpu_instancing` makes.
+fn copy_count(accessors: &Accessors, copies: &Attributes) -> Result<usize> {
+    let mut counts = copies.values().map(|index| Ok(index.of("accessor", &accessors.document.accessors)?.count.0));
+    let count = counts.next().unwrap_or(Ok(1))?;
+    for other in counts {
+        intact!(other? == count, "a node's instancing attributes differ in length");
+    }
+    Ok(count)
+}
+
+fn read_copies(accessors: &Accessors, copies: &Attributes) -> Result<impl Iterator<Item = DAffine3>> {
+    let vectors = |name| copies.get(name).map(|&index| accessors.floats::<3>(index, Meaning::Position)).transpose();
+    let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+    let rotations = copies.get("ROTATION").map(|&index| accessors.floats::<4>(index, Meaning::Fraction)).transpose()?;
+    Ok((0..copy_count(accessors, copies)?).map(move |at| {
+        compose(
+            translations.as_ref().map_or([0.0; 3], |all| all[at].map(f64::from)),
+            rotations.as_ref().map(|all| all[at].map(f64::from)),
+            scales.as_ref().map(|all| all[at].map(f64::from)),
+        )
+    }))
+}

@@ -1,7 +1,16 @@
-//! Scenes that our own code generates: seeded, and the same on every CPU.
+//! Scenes that our own code generates: seeded, and the same on every CPU. Units are metres, and +Y is up.
+
+mod forest;
+#[allow(dead_code)]
+mod kit;
 
 use crate::{Error, Scene, error::Result};
 
-pub(crate) fn generate(_name: &str) -> Result<Scene> {
-    Err(Error("there is no such demo".into()))
+pub(crate) fn generate(name: &str) -> Result<Scene> {
+    let mut scene = match name {
+        "forest" => forest::generate(),
+        _ => Err(Error("there is no such demo; try demo:city, demo:dungeon or demo:forest".into())),
+    }?;
+    scene.sources.push(format!("demo:{name} {}", env!("CARGO_PKG_VERSION")).into_bytes().into());
+    Ok(scene)
 }

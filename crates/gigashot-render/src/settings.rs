@@ -39,6 +39,33 @@ pub struct Settings {
     pub tone_map: ToneMap,
     /// What shows where nothing is drawn.
     pub background: Background,
+    /// Only what lies in all of these is drawn or casts a shadow.
+    pub keep: Vec<HalfSpace>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            samples: Samples::Four,
+            suns: Vec::new(),
+            shadows: true,
+            environment: Environment::Sky,
+            up: DVec3::Y,
+            exposure: 1.0,
+            tone_map: ToneMap::Neutral,
+            background: Background::Environment,
+            keep: Vec::new(),
+        }
+    }
+}
+
+/// One side of a plane, with the plane itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HalfSpace {
+    /// A point on the plane.
+    pub point: DVec3,
+    /// Points into the half-space.
+    pub inward: DVec3,
 }
 
 /// Samples a pixel.

@@ -1,0 +1,117 @@
+//! A leaf's triangles in lanes, clipped to a set of planes.
+
+use gigashot_lanes::{D, F, Simd, lanes};
+use gigashot_scene::Mesh;
+use glam::DVec3;
+
+use super::{Form, Leaf, Shape};
+use crate::grid::{Sixteen, part_has, parts, set_bits};
+
+/// Up to 16 triangles in their mesh's space.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub struct Batch {
+    corners: [[Sixteen<f64>; 3]; 3],
+    /// Each lane's triangle in the mesh. The pieces of a clipped triangle keep its number.
+    pub triangles: Sixteen<u32>,
+    /// A bit for each lane in use.
+    pub live: u32,
+    pieces: Vec<(u32, [DVec3; 3])>,
+    polygons: [Vec<DVec3>; 2],
+}
+
+impl Batch {
+    /// Fetches the parts of a leaf's triangles where no form in `keep` is negative. Those that do not fit wait for
+    /// [`Self::refill`].
+    #[inline(always)]
+    pub fn load<S: Simd>(&mut self, simd: S, mesh: &Mesh, shape: &Shape, leaf: Leaf, keep: &[Form]) {
+        let (positions, triangles) = (&*mesh.positions, &*mesh.triangles);
+        self.live = (1 << leaf.count) - 1;
+        for at in parts::<S>().filter(|&at| at < leaf.count as usize) {
+            let mut vertices = [[0; 3]; 16];
+            for (lane, vertices) in vertices.iter_mut().enumerate().take(lanes::<S>()) {
+                let place = leaf.first + ((at + lane) as u32).min(leaf.count - 1);
+                let triangle = shape.order.get(place as usize).copied().unwrap_or(place);
+                (self.triangles[at + lane], *vertices) = (triangle, triangles[triangle as usize]);
+            }
+            for (corner, axes) in self.corners.iter_mut().enumerate() {
+                let point = F::from_quads(
+                    simd,
+                    #[inline(always)]
+                    |lane| {
+                        let [x, y, z] = positions[vertices[lane][corner] as usize];
+                        [x, y, z, 0.0]
+                    },
+                );
+                for axis in 0..3 {
+                    let [low, high] = point[axis].to_doubles();
+                    low.store(&mut axes[axis], at);
+                    high.store(&mut axes[axis], at + D::<S>::LANES);
+                }
+            }
+        }
+        if !keep.is_empty() {
+            self.clip(simd, keep);
+        }
+    }
+
+    /// A corner of a vector of triangles.
+    #[inline(always)]
+    pub fn corner<S: Simd>(&self, simd: S, corner: usize, at: usize) -> [D<S>; 3] {
+        each!(axis in 3 => D::load(simd, &self.corners[corner][axis], at))
+    }
+
+    /// Replaces the batch with pieces that clipping left over, if there are any.
+    #[inline]
+    pub fn refill(&mut self) -> bool {
+        self.live = 0;
+        for lane in 0..16 {
+            let Some((triangle, corners)) = self.pieces.pop() else { break };
+            for (axes, point) in self.corners.iter_mut().zip(corners) {
+                (axes[0][lane], axes[1][lane], axes[2][lane]) = point.into();
+            }
+            self.triangles[lane] = triangle;
+            self.live |= 1 << lane;
+        }
+        self.live != 0
+    }
+
+    #[inline(always)]
+    fn clip<S: Simd>(&mut self, simd: S, keep: &[Form]) {
+        let (mut crossed, mut outside) = (0, 0);
+        for at in (0..16).step_by(D::<S>::LANES).filter(|&at| part_has::<S>(self.live, at)) {
+            for plane in keep {
+                let [a, b, c] = each!(corner in 3 => plane.at_lanes(self.corner(simd, corner, at)).lt(0.0));
+                crossed |= (a | b | c).bits() << at;
+                outside |= (a & b & c).bits() << at;
+            }
+        }
+        for lane in set_bits(self.live & crossed & !outside) {
+            self.cut(lane, keep);
+        }
+        self.live &= !crossed;
+    }
+
+    /// Sutherland and Hodgman's clipping, then a fan.
+    fn cut(&mut self, lane: usize, keep: &[Form]) {
+        let [polygon, next] = &mut self.polygons;
+        polygon.clear();
+        polygon.extend(self.corners.iter().map(|axes| DVec3::new(axes[0][lane], axes[1][lane], axes[2][lane])));
+        for plane in keep {
+            next.clear();
+            for (index, &from) in polygon.iter().enumerate() {
+                let to = polygon[(index + 1) % polygon.len()];
+                let from_is_kept = plane.at(from) >= 0.0;
+                next.extend(from_is_kept.then_some(from));
+                if from_is_kept != (plane.at(to) >= 0.0) {
+                    // Always from the kept end, so that both triangles on an edge find the same point.
+                    let (kept, lost) = if from_is_kept { (from, to) } else { (to, from) };
+                    next.push(kept + (lost - kept) * (plane.at(kept) / (plane.at(kept) - plane.at(lost))));
+                }
+            }
+            std::mem::swap(polygon, next);
+        }
+        let fan = polygon.windows(2).skip(1).map(|edge| (self.triangles[lane], [polygon[0], edge[0], edge[1]]));
+        self.pieces.extend(fan);
+    }
+}

@@ -1,0 +1,15 @@
+//! Finding and fetching triangles: box trees, and batches of 16 triangles in lanes.
+
+mod batch;
+mod bounds;
+mod build;
+mod form;
+mod shape;
+mod tree;
+
+pub use batch::Batch;
+pub use bounds::Bounds;
+pub use build::Item;
+pub use form::{Form, RoundedForm};
+pub use shape::Shape;
+pub use tree::{Child, Leaf, Node};

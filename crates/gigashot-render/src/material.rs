@@ -1,0 +1,122 @@
+//! Materials bound to decoded textures, with the work that each one needs worked out.
+
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+
+use gigashot_lanes::Isa;
+use gigashot_scene::{AlphaMode, Material, Sampler, Texture, Wrap};
+use rayon::prelude::*;
+
+use crate::{
+    Stage,
+    texture::{Content, Key, Texels},
+};
+
+/// What a map is for. The order is that of [`Program::maps`].
+#[derive(Clone, Copy)]
+pub enum Role {
+    BaseColour,
+    MetalRoughness,
+    Occlusion,
+    Normal,
+    Emissive,
+}
+
+/// How many maps a material can have.
+pub const ROLES: usize = 5;
+
+/// A way from a mesh's UVs to a texture's.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Channel {
+    pub uv_set: usize,
+    pub transform: [[f64; 3]; 2],
+    /// Whether the texture looks the same two whole turns further along each axis.
+    pub periodic: [bool; 2],
+}
+
+pub struct Map {
+    pub texels: Arc<Texels>,
+    pub sampler: Sampler,
+    /// Index into the program's channels.
+    pub channel: usize,
+    /// Whether the map before it has the same footprint.
+    pub shares_footprint: bool,
+}
+
+/// A material, ready to draw.
+pub struct Program<'a> {
+    pub material: &'a Material,
+    pub maps: [Option<Map>; ROLES],
+    pub channels: Vec<Channel>,
+    /// Whether some mesh with this material has vertex colours.
+    pub has_colours: bool,
+    /// Whether alpha may cut holes in the surface.
+    pub is_cut_out: bool,
+}
+
+fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; ROLES] {
+    let cuts = material.alpha != AlphaMode::Opaque;
+    let is_lit = is_seen && !material.unlit;
+    let used = |texture: Option<Texture>, is_used: bool, content| texture.filter(|_| is_used).zip(Some(content));
+    [
+        // What is out of view may still cast a shadow through its holes.
+        used(material.base_colour_map, is_seen || cuts, if cuts { Content::Cutout } else { Content::Colour }),
+        used(material.metal_roughness_map, is_lit, Content::Data),
+        used(material.occlusion_map, is_lit, Content::Data),
+        used(material.normal_map, is_lit, Content::Data),
+        used(material.emissive_map, is_lit && material.emissive != [0.0; 3], Content::Colour),
+    ]
+}
+
+/// A program for each material, and a warning for each image that cannot be decoded. Decodes, in parallel, the
+/// textures of the materials that are `seen`.
+pub fn compile<'a>(stage: &'a Stage, seen: &[bool], isa: Isa) -> (Vec<Program<'a>>, Vec<String>) {
+    let scene = stage.scene();
+    let wanted: Vec<_> = scene.materials().iter().zip(seen).map(|(material, &seen)| textures(material, seen)).collect();
+    let pixels = |key: Key| scene.images()[key.image].size().map(u64::from).iter().product::<u64>();
+    let keys = wanted.iter().flatten().flatten().map(|(texture, content)| Key::new(texture, *content));
+    // Largest first, and handed out one at a time, so that the threads finish together.
+    let queue: BTreeSet<_> = keys.map(|key| (Reverse(pixels(key)), key)).collect();
+    let failures = queue.into_iter().par_bridge().filter_map(|(_, key)| stage.textures.get(scene, key, isa).err());
+    let warnings: BTreeSet<_> = failures.collect();
+
+    let mut has_colours = vec![false; wanted.len()];
+    scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.colours.is_some());
+    let programs = scene.materials().iter().zip(wanted).zip(has_colours).map(|((material, wanted), has_colours)| {
+        let found = wanted.map(|map| {
+            map.and_then(|(texture, content)| {
+                Some((texture, stage.textures.get(scene, Key::new(&texture, content), isa).ok()?))
+            })
+        });
+        Program::new(material, found, has_colours)
+    });
+    (programs.collect(), warnings.into_iter().collect())
+}
+
+impl<'a> Program<'a> {
+    fn new(material: &'a Material, textures: [Option<(Texture, Arc<Texels>)>; ROLES], has_colours: bool) -> Self {
+        let (mut channels, mut previous) = (Vec::new(), None);
+        let maps = textures.map(|found| {
+            let (Texture { sampler, uv_set, transform, .. }, texels) = found?;
+            let wanted = Channel { uv_set, transform, periodic: sampler.wrap.map(|wrap| wrap != Wrap::Clamp) };
+            let channel = channels.iter().position(|channel| *channel == wanted).unwrap_or_else(|| {
+                channels.push(wanted);
+                channels.len() - 1
+            });
+            let footprint = (channel, sampler, texels.size);
+            Some(Map { texels, sampler, channel, shares_footprint: previous.replace(footprint) == Some(footprint) })
+        });
+        let varies =
+            has_colours || maps[Role::BaseColour as usize].as_ref().is_some_and(|map| map.texels.alpha.is_some());
+        let is_cut_out = match material.alpha {
+            AlphaMode::Opaque => false,
+            AlphaMode::Mask(cutoff) => cutoff > 0.0 && (varies || material.base_colour[3] < cutoff),
+            AlphaMode::Blend => varies || material.base_colour[3] < 1.0,
+        };
+        Self { material, maps, channels, has_colours, is_cut_out }
+    }
+
+    #[inline(always)]
+    pub fn map(&self, role: Role) -> Option<&Map> {
+        self.maps[role as usize].as_ref()
+    }
+}

@@ -1,0 +1,146 @@
+//! Sums fragments into pixels, in linear light, and writes those in the target's format.
+
+use fearless_simd::{prelude::*, u8x16};
+use gigashot_image::PixelFormat;
+use gigashot_lanes::{F, I, outlined, srgb};
+
+use crate::{
+    fragments::{Fragments, Packet},
+    grid::{BIN, STAMPS, Sixteen, parts, stamp_corner},
+};
+
+/// A stamp's premultiplied red, green, blue and alpha.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Stamp([Sixteen<f32>; 4]);
+
+/// A bin's pixels.
+pub struct Film {
+    stamps: Vec<Stamp>,
+    has_alpha: bool,
+    bytes: Vec<u8>,
+    pitch: usize,
+}
+
+impl Film {
+    pub fn new(has_alpha: bool) -> Self {
+        Self { stamps: vec![Stamp::default(); STAMPS], has_alpha, bytes: Vec::new(), pitch: 0 }
+    }
+
+    /// Clears the stamps that will be summed rather than overwritten.
+    #[inline(always)]
+    pub fn clear(&mut self, fragments: &Fragments<'_>) {
+        for &stamp in &fragments.mixed_stamps {
+            self.stamps[usize::from(stamp)] = Stamp::default();
+        }
+    }
+
+    /// Adds a vector of a packet's fragments, each with its share of its pixel.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, packet: &Packet, at: usize, colour: [F<S>; 4], share: F<S>) {
+        if packet.is_whole {
+            for (channel, plane) in colour.into_iter().zip(&mut self.stamps[packet.stamp()].0) {
+                channel.store(plane, at);
+            }
+            return;
+        }
+        let (weighted, stamps) = (each!(channel in 4 => colour[channel] * share), &mut self.stamps[..STAMPS]);
+        for (lane, &pixel) in packet.pixels[at..at + F::<S>::LANES].iter().enumerate() {
+            let (Stamp(planes), cell) = (&mut stamps[(pixel as usize >> 4) % STAMPS], pixel as usize & 15);
+            for channel in 0..3 {
+                planes[channel][cell] += weighted[channel].as_slice()[lane];
+            }
+            if self.has_alpha {
+                planes[3][cell] += weighted[3].as_slice()[lane];
+            }
+        }
+    }
+
+    /// A row of the developed bin.
+    pub fn row(&self, y: usize) -> &[u8] {
+        &self.bytes[y * self.pitch..][..self.pitch]
+    }
+
+    /// Encodes the bin into rows.
+    #[inline(never)]
+    pub fn develop<S: Simd>(&mut self, simd: S, format: PixelFormat) {
+        // Three-byte pixels are stored 16 bytes at a time, each store mending the tail of the last.
+        self.pitch = BIN as usize * format.bytes() + 16;
+        self.bytes.resize(BIN as usize * self.pitch, 0);
+        outlined!(simd, {
+            match format {
+                PixelFormat::Rgb8 => self.develop_8::<S, 3>(simd),
+                PixelFormat::Rgba8 => self.develop_8::<S, 4>(simd),
+                _ => self.develop_deep(simd, format),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn develop_8<S: Simd, const CHANNELS: usize>(&mut self, simd: S) {
+        for (index, stamp) in self.stamps.iter().enumerate() {
+            let mut words = [0; 16];
+            for at in parts::<S>() {
+                let [red, green, blue, alpha] = stamp.straight(simd, at, self.has_alpha);
+                let [red, green, blue] = each!(channel in 3 => srgb::encode_8([red, green, blue][channel]).to_int());
+                let alpha = if CHANNELS == 4 { alpha.mul_add(255.0, 0.5).to_int() << 24 } else { I::splat(simd, 0) };
+                (red | green << 8 | blue << 16 | alpha).store(&mut words, at);
+            }
+            let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
+            for (row, pixels) in bytemuck::cast_slice::<_, [u8; 16]>(&words).iter().enumerate() {
+                let mut pixels = u8x16::load_array(simd, *pixels);
+                if CHANNELS == 3 {
+                    pixels = pixels.swizzle_dyn_within_blocks([0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0]);
+                }
+                pixels.store_slice(&mut self.bytes[(y + row) * self.pitch + x * CHANNELS..][..16]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn develop_deep<S: Simd>(&mut self, simd: S, format: PixelFormat) {
+        let size = format.bytes();
+        for (index, stamp) in self.stamps.iter().enumerate() {
+            // Each pixel as up to four words.
+            let mut words = [[0; 16]; 4];
+            for at in parts::<S>() {
+                let values = if format == PixelFormat::LinearRgbaF32 {
+                    let colour = stamp.premultiplied(simd, at, self.has_alpha);
+                    each!(channel in 4 => colour[channel].to_bits())
+                } else {
+                    let [red, green, blue, alpha] = stamp.straight(simd, at, self.has_alpha);
+                    let [red, green, blue] =
+                        each!(channel in 3 => srgb::encode_16([red, green, blue][channel]).to_int());
+                    [red | green << 16, blue | alpha.mul_add(65535.0, 0.5).to_int() << 16, red, red]
+                };
+                for (value, words) in values.into_iter().zip(&mut words) {
+                    value.store(words, at);
+                }
+            }
+            let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
+            for cell in 0..16 {
+                let pixel = each!(word in 4 => words[word][cell]);
+                let start = (y + cell / 4) * self.pitch + (x + cell % 4) * size;
+                self.bytes[start..start + 16].copy_from_slice(bytemuck::bytes_of(&pixel));
+            }
+        }
+    }
+}
+
+impl Stamp {
+    #[inline(always)]
+    fn premultiplied<S: Simd>(&self, simd: S, at: usize, has_alpha: bool) -> [F<S>; 4] {
+        let [red, green, blue] = each!(channel in 3 => F::load(simd, &self.0[channel], at));
+        [red, green, blue, if has_alpha { F::load(simd, &self.0[3], at).min(1.0) } else { F::splat(simd, 1.0) }]
+    }
+
+    #[inline(always)]
+    fn straight<S: Simd>(&self, simd: S, at: usize, has_alpha: bool) -> [F<S>; 4] {
+        let [red, green, blue, alpha] = self.premultiplied(simd, at, has_alpha);
+        if !has_alpha {
+            return [red, green, blue, alpha];
+        }
+        let scale = alpha.max(1e-6).recip();
+        [red * scale, green * scale, blue * scale, alpha]
+    }
+}

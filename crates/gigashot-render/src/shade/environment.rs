@@ -1,0 +1,87 @@
+//! Environments that depend only on height above the horizon.
+
+use gigashot_lanes::{F, Isa, Simd, dispatch};
+
+use crate::{
+    Environment, Settings,
+    vector::{Triple, dot, splat},
+};
+
+const ZENITH: [f32; 3] = [0.20, 0.33, 0.62];
+const HORIZON: [f32; 3] = [0.66, 0.71, 0.78];
+const GROUND: [f32; 3] = [0.34, 0.325, 0.30];
+
+/// An environment, exposure included.
+pub struct Sky {
+    up: [f32; 3],
+    is_uniform: bool,
+    horizon: [f32; 3],
+    /// Less the horizon.
+    zenith: [f32; 3],
+    ground: [f32; 3],
+    /// For each channel, irradiance over π as a quadratic in the normal's height.
+    irradiance: [[f32; 3]; 3],
+}
+
+impl Sky {
+    pub fn new(settings: &Settings, isa: Isa) -> Self {
+        let [zenith, horizon, ground] = match settings.environment {
+            Environment::Uniform(radiance) => [[radiance; 3]; 3],
+            Environment::Sky => [ZENITH, HORIZON, GROUND],
+        }
+        .map(|colour| colour.map(|value| value * settings.exposure));
+        let [zenith, ground] = [zenith, ground].map(|colour| each!(channel in 3 => colour[channel] - horizon[channel]));
+        let (up, is_uniform) = (settings.up.as_vec3().into(), settings.environment != Environment::Sky);
+        let mut sky = Self { up, is_uniform, horizon, zenith, ground, irradiance: [[0.0; 3]; 3] };
+
+        // Three zonal harmonics hold nearly all irradiance (Ramamoorthi and Hanrahan 2001).
+        const STEPS: usize = 256;
+        for step in 0..STEPS {
+            let height = (2 * step + 1) as f32 / STEPS as f32 - 1.0;
+            let radiance =
+                dispatch!(isa, simd => sky.radiance(F::splat(simd, height)).map(|lanes| lanes.as_slice()[0]));
+            let second = 0.625 * (3.0 * height * height - 1.0);
+            for (terms, radiance) in sky.irradiance.iter_mut().zip(radiance) {
+                let weights = [1.0 - 0.5 * second, 2.0 * height, 1.5 * second];
+                *terms = each!(power in 3 => terms[power] + weights[power] * radiance / STEPS as f32);
+            }
+        }
+        sky
+    }
+
+    /// The sine of a unit direction's angle above the horizon.
+    #[inline(always)]
+    pub fn height<S: Simd>(&self, direction: Triple<S>) -> F<S> {
+        dot(direction, splat(direction[0].simd(), self.up))
+    }
+
+    #[inline(always)]
+    pub fn radiance<S: Simd>(&self, height: F<S>) -> Triple<S> {
+        // Each half eases away from a bright horizon.
+        let [above, below] = each!(half in 2 => {
+            let rest = (height * [-1.0, 1.5][half] + 1.0).clamp(0.0, 1.0);
+            let rest_2 = rest * rest;
+            (-rest_2).mul_add(if half == 0 { rest_2 } else { rest }, 1.0)
+        });
+        each!(channel in 3 => above.mul_add(self.zenith[channel], below.mul_add(self.ground[channel], self.horizon[channel])))
+    }
+
+    /// Irradiance over π: what a white matte surface shows.
+    #[inline(always)]
+    pub fn irradiance<S: Simd>(&self, height: F<S>) -> Triple<S> {
+        if self.is_uniform {
+            return splat(height.simd(), self.horizon);
+        }
+        each!(channel in 3 => height.polynomial(self.irradiance[channel]))
+    }
+
+    /// What a surface of this roughness mirrors.
+    #[inline(always)]
+    pub fn blurred<S: Simd>(&self, height: F<S>, roughness: F<S>) -> Triple<S> {
+        if self.is_uniform {
+            return splat(height.simd(), self.horizon);
+        }
+        let (sharp, diffuse, blur) = (self.radiance(height), self.irradiance(height), (roughness * 1.4).min(1.0));
+        each!(channel in 3 => sharp[channel].lerp(diffuse[channel], blur))
+    }
+}

@@ -1,0 +1,99 @@
+//! What a scene needs for any picture of it.
+
+use std::sync::Arc;
+
+use gigashot_scene::{Mesh, Scene};
+use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
+
+use crate::{
+    geometry::{Bounds, Form, Item, Leaf, Node, Shape},
+    texture::Library,
+};
+
+/// Meshes are sorted triangle by triangle if the scene has no more than this many, which takes some 20 ms.
+const FEW_TRIANGLES: usize = 100_000;
+/// Or if they are placed this often.
+const MANY_INSTANCES: usize = 8;
+
+/// A scene with its box trees and, once a picture has needed them, its decoded textures.
+pub struct Stage {
+    scene: Arc<Scene>,
+    /// For each mesh that is placed and not empty.
+    shapes: Vec<Option<Shape>>,
+    /// The tree over instances, around the centre of `extent` so that `f32` boxes stay tight far from the origin.
+    pub(crate) root: Node,
+    /// The centre and half sides of the box around everything.
+    pub(crate) extent: [DVec3; 2],
+    pub(crate) textures: Library,
+}
+
+impl Stage {
+    /// Builds the trees on the current rayon pool.
+    pub fn new(scene: Arc<Scene>) -> Self {
+        let mut uses = vec![0; scene.meshes().len()];
+        scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
+        let few = scene.meshes().iter().map(|mesh| mesh.triangles.len()).sum::<usize>() <= FEW_TRIANGLES;
+        let shape = |(mesh, uses): (&Mesh, usize)| {
+            (uses > 0 && !mesh.triangles.is_empty()).then(|| Shape::new(mesh, few || uses >= MANY_INSTANCES))
+        };
+        let shapes: Vec<_> = scene.meshes().par_iter().zip(uses).map(shape).collect();
+
+        let boxes = || {
+            scene.instances().par_iter().with_min_len(4096).enumerate().filter_map(|(id, instance)| {
+                let [centre, half] = shapes[instance.mesh].as_ref()?.extent;
+                let transform = &instance.world_from_mesh;
+                let (centre, half) = (transform.transform_point3(centre), transform.matrix3.abs() * half);
+                Some((id as u32, [centre - half, centre + half]))
+            })
+        };
+        let ends = boxes().map(|(_, ends)| ends).reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let [low, high] = ends.unwrap_or_default();
+        let extent = [0.5 * low + 0.5 * high, 0.5 * high - 0.5 * low];
+        let item = |(id, ends): (u32, [DVec3; 2])| {
+            let [low, high] = ends.map(|end| Bounds::point((end - extent[0]).as_vec3().into()));
+            Item { bounds: low.join(high), id }
+        };
+        let mut items: Vec<_> = boxes().map(item).collect();
+        let (root, _) = Node::build(&mut items, 1, &|_, items| Leaf { first: items[0].id, count: 1 });
+        Self { scene, shapes, root, extent, textures: Library::default() }
+    }
+
+    /// The scene on the stage.
+    pub fn scene(&self) -> &Arc<Scene> {
+        &self.scene
+    }
+
+    /// An instance that the tree led to, in a world whose origin is moved to `origin`.
+    #[inline]
+    pub(crate) fn place(&self, instance: u32, origin: DVec3) -> Placed<'_> {
+        let source = &self.scene.instances()[instance as usize];
+        let mut transform = source.world_from_mesh;
+        transform.translation -= origin;
+        let shape = self.shapes[source.mesh].as_ref().expect("the tree holds only instances with a shape");
+        Placed { instance, mesh: &self.scene.meshes()[source.mesh], shape, transform }
+    }
+
+    /// From the instance tree's space to a world whose origin is moved to `origin`.
+    pub(crate) fn root_transform(&self, origin: DVec3) -> DAffine3 {
+        DAffine3::from_translation(self.extent[0] - origin)
+    }
+}
+
+/// An instance with its mesh at hand.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub instance: u32,
+    pub mesh: &'a Mesh,
+    pub shape: &'a Shape,
+    pub transform: DAffine3,
+}
+
+impl Placed<'_> {
+    /// Those of `planes` that cut into this instance's box, in its own space.
+    pub fn crossing(&self, planes: &[Form], crossing: &mut Vec<Form>) {
+        crossing.clear();
+        let local = planes.iter().map(|plane| plane.after(&self.transform));
+        crossing.extend(local.filter(|plane| plane.range(self.shape.extent)[0] < 0.0));
+    }
+}

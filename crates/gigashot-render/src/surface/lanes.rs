@@ -1,0 +1,84 @@
+//! Evaluates anchored triangles for a vector of pixels.
+
+use gigashot_lanes::{F, I, Simd};
+
+use super::Plane;
+use crate::grid::Sixteen;
+
+/// Reads each lane's entry from tables that are indexed by surface.
+#[derive(Clone, Copy)]
+pub struct Picker<'a, S: Simd> {
+    simd: S,
+    surfaces: &'a [i32],
+    is_uniform: bool,
+}
+
+impl<'a, S: Simd> Picker<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, surfaces: &'a Sixteen<i32>, at: usize) -> Self {
+        let is_uniform = I::load(simd, surfaces, at).eq(surfaces[at]).all();
+        Self { simd, surfaces: &surfaces[at..at + I::<S>::LANES], is_uniform }
+    }
+
+    /// The four values that `quad` picks from each lane's entry.
+    #[inline(always)]
+    pub fn quads<T>(&self, table: &[T], quad: impl Fn(&T) -> [f32; 4]) -> [F<S>; 4] {
+        if self.is_uniform {
+            let values = quad(&table[self.surfaces[0] as usize]);
+            return each!(at in 4 => F::splat(self.simd, values[at]));
+        }
+        F::from_quads(
+            self.simd,
+            #[inline(always)]
+            |lane| quad(&table[self.surfaces[lane] as usize]),
+        )
+    }
+
+    /// Each lane's plane.
+    #[inline(always)]
+    pub fn planes(&self, table: &[Plane]) -> [[F<S>; 4]; 3] {
+        if self.is_uniform {
+            let plane = &table[self.surfaces[0] as usize];
+            return each!(row in 3 => each!(at in 4 => F::splat(self.simd, plane[row][at])));
+        }
+        let scattered = Self { is_uniform: false, ..*self };
+        each!(row in 3 => scattered.quads(table, |plane| plane[row]))
+    }
+}
+
+/// Points of the image, as perspective-corrected offsets from their triangles' anchors.
+#[derive(Clone, Copy)]
+pub struct Offset<S: Simd> {
+    pub st: [F<S>; 2],
+    /// `w` over `w` at the anchor.
+    stretch: F<S>,
+    tilt: [F<S>; 2],
+}
+
+impl<S: Simd> Offset<S> {
+    /// `frame` is that of [`super::Anchored`].
+    #[inline(always)]
+    pub fn new(frame: [F<S>; 4], [x, y]: [F<S>; 2], is_perspective: bool) -> Self {
+        let (dx, dy, tilt) = (x - frame[0], y - frame[1], [frame[2], frame[3]]);
+        if !is_perspective {
+            return Self { st: [dx, dy], stretch: F::splat(x.simd(), 1.0), tilt };
+        }
+        // Lanes that the triangle does not cover may lie beyond its horizon.
+        let stretch = dx.mul_add(tilt[0], dy.mul_add(tilt[1], 1.0)).max(1e-7).recip();
+        Self { st: [dx * stretch, dy * stretch], stretch, tilt }
+    }
+
+    /// One component of a plane.
+    #[inline(always)]
+    pub fn value(&self, plane: &[[F<S>; 4]; 3], component: usize) -> F<S> {
+        self.st[0].mul_add(plane[1][component], self.st[1].mul_add(plane[2][component], plane[0][component]))
+    }
+
+    /// The first two components of a plane, and their change with each pixel across and down.
+    #[inline(always)]
+    pub fn with_slopes(&self, plane: &[[F<S>; 4]; 3]) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
+        let change = each!(at in 2 => self.st[0].mul_add(plane[1][at], self.st[1] * plane[2][at]));
+        let slopes = each!(axis in 2 => each!(at in 2 => (-change[at]).mul_add(self.tilt[axis], plane[1 + axis][at]) * self.stretch));
+        (each!(at in 2 => plane[0][at] + change[at]), slopes)
+    }
+}

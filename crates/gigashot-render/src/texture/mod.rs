@@ -1,0 +1,12 @@
+//! Textures: decoded once into a form that lanes filter quickly, in linear light.
+
+mod alpha;
+mod library;
+mod mips;
+mod sample;
+mod texels;
+
+pub use alpha::AlphaMap;
+pub use library::{Key, Library};
+pub use sample::Footprint;
+pub use texels::{Content, Texels};

@@ -1,0 +1,57 @@
+//! Three-component vectors, one to a lane.
+
+use gigashot_lanes::{F, Simd};
+
+/// X, Y and Z, or red, green and blue.
+pub type Triple<S> = [F<S>; 3];
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: [f32; 3]) -> Triple<S> {
+    each!(axis in 3 => F::splat(simd, value[axis]))
+}
+
+#[inline(always)]
+pub fn dot<S: Simd>(a: Triple<S>, b: Triple<S>) -> F<S> {
+    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
+}
+
+#[inline(always)]
+pub fn cross<S: Simd>(a: Triple<S>, b: Triple<S>) -> Triple<S> {
+    each!(axis in 3 => {
+        let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
+        a[next].mul_add(b[last], -(a[last] * b[next]))
+    })
+}
+
+/// One over the square root, within 1e-6: an integer guess and two Newton steps, each scaled to centre its error.
+/// The hardware estimate differs between CPUs, and a root and a division take twice as long.
+#[inline(always)]
+pub fn inverse_sqrt<S: Simd>(value: F<S>) -> F<S> {
+    let guess = (-(value.to_bits() >> 1) + 0x5F37_5A86).as_float();
+    let half = value * -0.500_45;
+    let better = guess * (half * guess).mul_add(guess, 1.501_338_5);
+    better * (value * -0.5 * better).mul_add(better, 1.500_000_6)
+}
+
+/// Unit length; a zero vector stays zero.
+#[inline(always)]
+pub fn normalise<S: Simd>(v: Triple<S>) -> Triple<S> {
+    let scale = inverse_sqrt(dot(v, v));
+    each!(axis in 3 => v[axis] * scale)
+}
+
+#[cfg(test)]
+mod tests {
+    use gigashot_lanes::{F, Isa, dispatch};
+
+    #[test]
+    fn inverse_sqrt_is_accurate() {
+        dispatch!(Isa::selected().unwrap(), simd => {
+            for step in 0..4000 {
+                let value = 1.0 + step as f32 / 1000.0;
+                let found = f64::from(super::inverse_sqrt(F::splat(simd, value)).as_slice()[0]);
+                assert!((found * f64::from(value).sqrt() - 1.0).abs() < 1e-6, "{value}: {found}");
+            }
+        });
+    }
+}

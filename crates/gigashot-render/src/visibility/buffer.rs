@@ -1,0 +1,122 @@
+//! A bin's depth and visibility buffer.
+//!
+//! Depths are positive floats, kept and compared as integers. A stamp that one triangle wins all over stores only
+//! that triangle's slot; its samples are written out if another triangle reaches into it.
+
+use gigashot_lanes::{F, I, Simd};
+
+use crate::grid::{CELLS, Pattern, STAMPS, Sixteen, parts, stamp_corner};
+
+/// The slot of samples that nothing covers.
+pub const BACKGROUND: i32 = 0;
+/// The owner of a stamp whose samples are written out.
+pub const SPLIT: i32 = -1;
+
+/// Depths this many floats apart count as equal. Then the triangle that comes later in the scene wins, so surfaces
+/// in one plane do not flicker with rounding or with the order of drawing.
+pub(super) const TIE: i32 = 2;
+
+/// A triangle's depth over the bin.
+#[derive(Clone, Copy, Default)]
+pub struct DepthPlane {
+    pub anchor: [i32; 2],
+    pub at_anchor: f32,
+    pub slopes: [f32; 2],
+    /// The least and greatest of its corners, which bounds what snapping can do to a sliver.
+    pub range: [f32; 2],
+}
+
+impl DepthPlane {
+    /// The change from the anchor to the corners of these pixels.
+    #[inline(always)]
+    pub(super) fn change<S: Simd>(&self, [x, y]: [I<S>; 2]) -> F<S> {
+        (x - self.anchor[0]).to_float().mul_add(self.slopes[0], (y - self.anchor[1]).to_float() * self.slopes[1])
+    }
+
+    /// The change from a pixel's corner to one of its samples.
+    #[inline(always)]
+    pub(super) fn to_sample(self, pattern: &Pattern, sample: usize) -> f32 {
+        self.slopes[0] * pattern.offsets[0][sample] + self.slopes[1] * pattern.offsets[1][sample]
+    }
+
+    /// The depth after a change from the anchor. The large term comes last, so that it is rounded once.
+    #[inline(always)]
+    pub(super) fn after<S: Simd>(&self, change: F<S>) -> I<S> {
+        (change + self.at_anchor).clamp(self.range[0], self.range[1]).to_bits()
+    }
+}
+
+/// A triangle that won some sample.
+#[derive(Clone, Copy, Default)]
+pub struct Slot {
+    /// Its instance and its number in the mesh.
+    pub source: (u32, u32),
+    /// Index into the drawn instances.
+    pub drawn: u32,
+    pub depth: DepthPlane,
+}
+
+/// One sample of each pixel of a stamp.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub struct Row {
+    pub(super) depths: Sixteen<i32>,
+    pub slots: Sixteen<i32>,
+}
+
+#[repr(C, align(64))]
+pub struct Buffer {
+    /// Each stamp's one slot, or [`SPLIT`].
+    pub owners: [i32; STAMPS],
+    /// Bounds on each stamp's depths.
+    pub(super) nearest: [i32; STAMPS],
+    pub(super) farthest: [i32; STAMPS],
+    pub(super) rows: Vec<Row>,
+    pub slots: Vec<Slot>,
+    pub pattern: Pattern,
+}
+
+impl Buffer {
+    pub fn new(pattern: Pattern) -> Self {
+        let (rows, slots) = (vec![Row::default(); STAMPS * pattern.count], vec![Slot::default()]);
+        Self { owners: [BACKGROUND; STAMPS], nearest: [0; STAMPS], farthest: [0; STAMPS], rows, slots, pattern }
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        (self.owners, self.nearest, self.farthest) = ([BACKGROUND; STAMPS], [0; STAMPS], [0; STAMPS]);
+        self.slots.truncate(1);
+    }
+
+    /// The samples of a split stamp.
+    #[inline(always)]
+    pub fn rows(&self, stamp: usize) -> &[Row] {
+        &self.rows[stamp * self.pattern.count..][..self.pattern.count]
+    }
+
+    /// A bound on the whole bin's depths; zero while some background shows.
+    #[inline(always)]
+    pub fn farthest<S: Simd>(&self, simd: S) -> f32 {
+        let mut least = I::splat(simd, i32::MAX);
+        for at in (0..STAMPS).step_by(I::<S>::LANES) {
+            least = least.min(I::load(simd, &self.farthest, at));
+        }
+        f32::from_bits(least.least() as u32)
+    }
+
+    /// Writes out the samples of a stamp that has one owner.
+    #[inline(always)]
+    pub(super) fn split<S: Simd>(&mut self, simd: S, stamp: usize) {
+        let owner = std::mem::replace(&mut self.owners[stamp], SPLIT);
+        let (plane, corner) = (self.slots[owner as usize].depth, stamp_corner(stamp));
+        let rows = &mut self.rows[stamp * self.pattern.count..][..self.pattern.count];
+        for (sample, row) in rows.iter_mut().enumerate() {
+            let to_sample = plane.to_sample(&self.pattern, sample & 15);
+            for at in parts::<S>() {
+                let change = plane.change(each!(axis in 2 => I::load(simd, &CELLS[axis], at) + corner[axis]));
+                plane.after(change + to_sample).store(&mut row.depths, at);
+                I::splat(simd, owner).store(&mut row.slots, at);
+            }
+        }
+    }
+}

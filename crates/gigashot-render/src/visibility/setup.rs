@@ -1,0 +1,201 @@
+//! Projects a batch of triangles and turns those that may cover a sample into edges and depth planes.
+//!
+//! Corners snap to 1/256 px. All arithmetic is on whole numbers in `f64`, exact for every edge that is short enough
+//! to need no scaling, and symmetric for all, so triangles that share an edge leave no gap. No guard band is needed.
+
+use gigashot_lanes::{D, F, I, Simd};
+
+use super::buffer::DepthPlane;
+use crate::{
+    geometry::Batch,
+    grid::{BIN, Pattern, SAMPLE_STEPS, Sixteen, part_has, parts},
+    projection::Window,
+};
+
+const SUBPIXEL_BITS: u32 = 8;
+const SUBPIXELS: f64 = (1 << SUBPIXEL_BITS) as f64;
+const SUBPIXELS_A_STEP: i32 = SUBPIXELS as i32 / SAMPLE_STEPS;
+/// A bin is 2^11 sample steps wide, so an edge whose slopes sum to no more than this changes by at most 2^29 in it.
+const STEEPEST: f64 = (1 << 18) as f64;
+const FAR_FROM_EDGE: f64 = (1 << 30) as f64;
+
+/// Which triangles are drawn, by their winding in the image.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sides {
+    Clockwise,
+    Anticlockwise,
+    Both,
+}
+
+/// What a triangle covers.
+pub struct Outline {
+    /// A sample at (x, y) steps from the bin's corner is inside if `[0] * x + [1] * y + [2]` is not negative for all.
+    pub edges: [[i32; 3]; 3],
+    /// The first and last pixel of its box within the bin.
+    pub first: [i32; 2],
+    pub last: [i32; 2],
+}
+
+#[derive(Default)]
+#[repr(C, align(64))]
+pub struct Setup {
+    edges: [[Sixteen<i32>; 3]; 3],
+    /// At the box's first pixel, across, down, least and greatest.
+    depth: [Sixteen<f32>; 5],
+    first: [Sixteen<i32>; 2],
+    last: [Sixteen<i32>; 2],
+}
+
+/// Half a vector of triangles in subpixels.
+struct Projected<S: Simd> {
+    exact: [[D<S>; 2]; 3],
+    snapped: [[D<S>; 2]; 3],
+    depth: [D<S>; 3],
+    /// Twice the snapped area; positive if clockwise.
+    area: D<S>,
+    /// The box, kept within a pixel of the bin.
+    low: [D<S>; 2],
+    high: [D<S>; 2],
+}
+
+impl Setup {
+    /// Gives a bit for each lane whose triangle must be drawn.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        batch: &Batch,
+        window: &Window,
+        is_perspective: bool,
+        sides: Sides,
+        pattern: &Pattern,
+    ) -> u32 {
+        let mut drawn = 0;
+        for at in parts::<S>().filter(|&at| part_has::<S>(batch.live, at)) {
+            let halves =
+                each!(half in 2 => Projected::new(simd, batch, at + half * D::<S>::LANES, window, is_perspective));
+            let facing = each!(half in 2 => match sides {
+                Sides::Clockwise => halves[half].area.gt(0.0),
+                Sides::Anticlockwise => halves[half].area.lt(0.0),
+                Sides::Both => halves[half].area.abs().gt(0.0),
+            }.bits());
+            let low = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].low[axis])));
+            let high = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].high[axis])));
+            let live =
+                (batch.live >> at) & (facing[0] | facing[1] << D::<S>::LANES) & holds_a_sample(low, high, pattern);
+            if live == 0 {
+                continue;
+            }
+            drawn |= live << at;
+            for axis in 0..2 {
+                (low[axis] >> SUBPIXEL_BITS).max(0).store(&mut self.first[axis], at);
+                (high[axis] >> SUBPIXEL_BITS).min(BIN as i32 - 1).store(&mut self.last[axis], at);
+            }
+            for (edge, stored) in self.edges.iter_mut().enumerate() {
+                let [low, high] = each!(half in 2 => halves[half].edge(edge));
+                for term in 0..3 {
+                    I::from_doubles([low[term], high[term]]).store(&mut stored[term], at);
+                }
+            }
+            let [low, high] = each!(half in 2 => halves[half].depth_plane());
+            for term in 0..5 {
+                F::from_doubles([low[term], high[term]]).store(&mut self.depth[term], at);
+            }
+        }
+        drawn
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, lane: usize) -> (Outline, DepthPlane) {
+        let [first, last] = [each!(axis in 2 => self.first[axis][lane]), each!(axis in 2 => self.last[axis][lane])];
+        let [at_anchor, across, down, least, greatest] = &self.depth;
+        let depth = DepthPlane {
+            anchor: first,
+            at_anchor: at_anchor[lane],
+            slopes: [across[lane], down[lane]],
+            range: [least[lane], greatest[lane]],
+        };
+        (Outline { edges: each!(edge in 3 => each!(term in 3 => self.edges[edge][term][lane])), first, last }, depth)
+    }
+}
+
+/// A bit for each box that holds a sample of the bin.
+#[inline(always)]
+fn holds_a_sample<S: Simd>(low: [I<S>; 2], high: [I<S>; 2], pattern: &Pattern) -> u32 {
+    let end = (BIN << SUBPIXEL_BITS) as i32 - 1;
+    let low = each!(axis in 2 => low[axis].max(0));
+    let sides = each!(axis in 2 => high[axis].min(end) - low[axis]);
+    let mut room = I::splat(low[0].simd(), -1);
+    for sample in 0..pattern.count {
+        let [x, y] = each!(axis in 2 => {
+            let to_sample = (-low[axis] + pattern.steps[axis][sample] * SUBPIXELS_A_STEP) & (SUBPIXELS as i32 - 1);
+            sides[axis] - to_sample
+        });
+        room = room & (x | y);
+    }
+    room.ge(0).bits()
+}
+
+impl<S: Simd> Projected<S> {
+    #[inline(always)]
+    fn new(simd: S, batch: &Batch, at: usize, window: &Window, is_perspective: bool) -> Self {
+        let corners = each!(corner in 3 => {
+            let point = batch.corner(simd, corner, at);
+            let (scale, depth) = if is_perspective {
+                let depth = window.w.at_lanes(point).recip();
+                (depth * SUBPIXELS, depth)
+            } else {
+                (D::splat(simd, SUBPIXELS), window.z.at_lanes(point))
+            };
+            ([window.x.at_lanes(point) * scale, window.y.at_lanes(point) * scale], depth)
+        });
+        let (exact, depth) = (each!(corner in 3 => corners[corner].0), each!(corner in 3 => corners[corner].1));
+        let snapped = each!(corner in 3 => each!(axis in 2 => exact[corner][axis].round()));
+        let [a, b, c] = snapped;
+        let (before, after) = (-SUBPIXELS, f64::from(BIN + 1) * SUBPIXELS);
+        Self {
+            exact,
+            snapped,
+            depth,
+            area: (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]),
+            low: each!(axis in 2 => a[axis].min(b[axis]).min(c[axis]).clamp(before, after)),
+            high: each!(axis in 2 => a[axis].max(b[axis]).max(c[axis]).clamp(before, after)),
+        }
+    }
+
+    #[inline(always)]
+    fn edge(&self, edge: usize) -> [D<S>; 3] {
+        let (from, to, simd) = (self.snapped[edge], self.snapped[(edge + 1) % 3], self.area.simd());
+        let (zero, one) = (D::splat(simd, 0.0), D::splat(simd, 1.0));
+        let sign = self.area.gt(0.0).select(one, -one);
+        let (mut x, mut y) = ((from[1] - to[1]) * sign, (to[0] - from[0]) * sign);
+        // A sample exactly on an edge belongs to the triangle whose top or left edge it is.
+        let owns_edge = x.gt(0.0) | x.eq(0.0) & y.gt(0.0);
+        let at_corner = (from[0] * to[1] - from[1] * to[0]) * sign - owns_edge.select(zero, one);
+        let mut constant = at_corner * (1.0 / f64::from(SUBPIXELS_A_STEP));
+        let steepness = x.abs() + y.abs();
+        let is_long = steepness.gt(STEEPEST);
+        if is_long.any() {
+            // Scaled to fit, and moved outward by the most that rounding can cost: under 1/2000 px in all.
+            let scale = is_long.select(D::splat(simd, STEEPEST) / steepness, one);
+            let slack = D::splat(simd, f64::from(BIN as i32 * SAMPLE_STEPS));
+            (x, y, constant) =
+                ((x * scale).round(), (y * scale).round(), constant * scale + is_long.select(slack, zero));
+        }
+        [x, y, constant.floor().clamp(-FAR_FROM_EDGE, FAR_FROM_EDGE)]
+    }
+
+    /// From the unsnapped corners, so that triangles in one plane agree.
+    #[inline(always)]
+    fn depth_plane(&self) -> [D<S>; 5] {
+        let ([a, b, c], [za, zb, zc]) = (self.exact, self.depth);
+        let (ab, ac) = (each!(axis in 2 => b[axis] - a[axis]), each!(axis in 2 => c[axis] - a[axis]));
+        let area = ab[0] * ac[1] - ab[1] * ac[0];
+        let scale = area.abs().gt(1e-9).select(area.recip(), D::splat(area.simd(), 0.0));
+        let across = ((zb - za) * ac[1] - (zc - za) * ab[1]) * scale;
+        let down = ((zc - za) * ab[0] - (zb - za) * ac[0]) * scale;
+        let [x, y] = each!(axis in 2 => (self.low[axis].max(0.0) * (1.0 / SUBPIXELS)).floor() * SUBPIXELS - a[axis]);
+        let at_anchor = za + (across * x + down * y);
+        [at_anchor, across * SUBPIXELS, down * SUBPIXELS, za.min(zb).min(zc).max(1e-30), za.max(zb).max(zc).max(1e-30)]
+    }
+}

@@ -1,0 +1,144 @@
+//! Walks the trees through a rectangle of the image, near to far.
+
+use gigashot_lanes::{F, Simd};
+use glam::DAffine3;
+
+use crate::{
+    geometry::{Child, Form, Leaf, RoundedForm},
+    grid::{part_has, parts, set_bits},
+    projection::{Projection, Window},
+    stage::{Placed, Stage},
+};
+
+/// Yields the instances that may show in a rectangle, and the leaves of each.
+pub struct Walk<'a> {
+    stage: &'a Stage,
+    pub(super) projection: &'a Projection,
+    window: Window,
+    size: [u32; 2],
+    instances: Descent<'a>,
+    leaves: Descent<'a>,
+    crossing: Vec<Form>,
+    /// Nothing beyond this distance can show.
+    horizon: f32,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(stage: &'a Stage, projection: &'a Projection) -> Self {
+        let (window, [instances, leaves]) = (projection.window([0; 2]), Default::default());
+        Self {
+            stage,
+            projection,
+            window,
+            size: [0; 2],
+            instances,
+            leaves,
+            crossing: Vec::new(),
+            horizon: f32::INFINITY,
+        }
+    }
+
+    pub fn start(&mut self, corner: [u32; 2], size: [u32; 2]) {
+        (self.window, self.size, self.horizon) = (self.projection.window(corner), size, f32::INFINITY);
+        let transform = self.stage.root_transform(self.projection.eye);
+        self.crossing.clear();
+        self.crossing.extend(self.projection.limits.iter().map(|plane| plane.after(&transform)));
+        let (root, sides) = (Child::Node(&self.stage.root), self.window.after(&transform).sides(size));
+        self.instances.start(root, &sides, &self.crossing, self.projection, &transform);
+    }
+
+    /// The next instance, and the window in its mesh's space.
+    #[inline(always)]
+    pub fn next_instance<S: Simd>(&mut self, simd: S) -> Option<(Placed<'a>, Window)> {
+        let placed = self.stage.place(self.instances.next(simd, self.horizon)?.first, self.projection.eye);
+        let window = self.window.after(&placed.transform);
+        placed.crossing(&self.projection.limits, &mut self.crossing);
+        let root = Child::Node(&placed.shape.root);
+        self.leaves.start(root, &window.sides(self.size), &self.crossing, self.projection, &placed.transform);
+        Some((placed, window))
+    }
+
+    /// The next leaf of the last instance.
+    #[inline(always)]
+    pub fn next_leaf<S: Simd>(&mut self, simd: S) -> Option<Leaf> {
+        self.leaves.next(simd, self.horizon)
+    }
+
+    /// The planes that cut into the last instance, in its mesh's space.
+    pub fn crossing(&self) -> &[Form] {
+        &self.crossing
+    }
+
+    /// Skips, from here on, whatever lies wholly behind this depth.
+    #[inline(always)]
+    pub fn hide_behind(&mut self, depth: f32) {
+        if depth > 0.0 {
+            // Room for the rounding of depths and distances, and for ties.
+            let distance = self.projection.distance(depth * (1.0 - 2e-6));
+            self.horizon = (distance + 1e-6 * distance.abs()) as f32;
+        }
+    }
+}
+
+/// The way down one tree.
+#[derive(Default)]
+struct Descent<'a> {
+    /// The planes to stay within, and last the form that gives distance.
+    forms: Vec<RoundedForm>,
+    /// Each with the least distance of its box; siblings have the nearest on top.
+    waiting: Vec<(Child<'a>, f32)>,
+}
+
+impl<'a> Descent<'a> {
+    #[inline(always)]
+    fn start(
+        &mut self,
+        root: Child<'a>,
+        sides: &[Form; 4],
+        cuts: &[Form],
+        projection: &Projection,
+        to_world: &DAffine3,
+    ) {
+        self.forms.clear();
+        self.forms.extend(each!(side in 4 => sides[side].rounded()));
+        self.forms.extend(cuts.iter().map(Form::rounded));
+        self.forms.push(Form::new(projection.forward, 0.0).after(to_world).rounded());
+        self.waiting.clear();
+        self.waiting.push((root, f32::NEG_INFINITY));
+    }
+
+    #[inline(always)]
+    fn next<S: Simd>(&mut self, simd: S, horizon: f32) -> Option<Leaf> {
+        let (distance, planes) = self.forms.split_last()?;
+        loop {
+            let node = match self.waiting.pop()? {
+                (_, nearest) if nearest > horizon => continue,
+                (Child::Leaf(leaf), _) => return Some(leaf),
+                (Child::Node(node), _) => node,
+            };
+            let (mut outside, mut nearest) = (0, [0.0; 16]);
+            for at in parts::<S>().filter(|&at| part_has::<S>(node.children, at)) {
+                let [centre, half] = node.boxes(simd, at);
+                let [middle, reach] = distance.over(centre, half);
+                (middle - reach).store(&mut nearest, at);
+                let mut room = F::splat(simd, horizon) - (middle - reach);
+                for plane in planes {
+                    let [middle, reach] = plane.over(centre, half);
+                    room = (middle + reach).min(room);
+                }
+                outside |= room.lt(0.0).bits() << at;
+            }
+            let first = self.waiting.len();
+            for index in set_bits(node.children & !outside) {
+                let entry = (node.child(index), nearest[index]);
+                let mut place = self.waiting.len();
+                self.waiting.push(entry);
+                while place > first && self.waiting[place - 1].1 < entry.1 {
+                    self.waiting[place] = self.waiting[place - 1];
+                    place -= 1;
+                }
+                self.waiting[place] = entry;
+            }
+        }
+    }
+}

@@ -53,10 +53,9 @@ impl Dice {
 
 /// Smooth value noise from 0 to 1, with features one unit wide, that repeats every `period` units.
 pub fn noise(at: Vec2, period: i32) -> f32 {
-    let (cell, part) = (at.floor().as_ivec2(), at - at.floor());
-    let weight = part * part * (3.0 - 2.0 * part);
-    let corner =
-        |x: i32, y: i32| Dice::of_cell((cell.x + x).rem_euclid(period), (cell.y + y).rem_euclid(period)).unit();
-    let row = |y: i32| corner(0, y) * (1.0 - weight.x) + corner(1, y) * weight.x;
-    row(0) * (1.0 - weight.y) + row(1) * weight.y
+    let cell = at.floor();
+    let (part, wrap) = (at - cell, |n: f32| [n as i32, n as i32 + 1].map(|n| n.rem_euclid(period)));
+    let (weight, columns, rows) = (part * part * (3.0 - 2.0 * part), wrap(cell.x), wrap(cell.y));
+    let mix = |[from, to]: [f32; 2], share: f32| from + (to - from) * share;
+    mix(rows.map(|y| mix(columns.map(|x| Dice::of_cell(x, y).unit()), weight.x)), weight.y)
 }

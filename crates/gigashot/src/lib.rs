@@ -1,1 +1,40 @@
 //! Turns a 3D scene into a seamless image of any size, on any machine, in bounded memory.
+//!
+//! ```no_run
+//! let options = gigashot::Options { size: Some("16384x9216".parse()?), ..Default::default() };
+//! for warning in gigashot::render(["demo:city"], "city.png", &options)? {
+//!     eprintln!("{warning}");
+//! }
+//! # Ok::<(), gigashot::Error>(())
+//! ```
+//!
+//! [`render()`] goes from files to a file. For more control, load a [`World`] from files or from a [`scene::Scene`]
+//! built in code, set up a [`Shot`] of it with [`Options`], and draw that into a file or into memory, with a callback
+//! that sees each finished tile and can cancel. Nothing is printed: warnings are returned.
+
+mod compass;
+mod error;
+mod framing;
+pub mod info;
+mod light;
+pub mod options;
+mod render;
+mod shot;
+mod subject;
+mod threads;
+mod world;
+
+pub use error::Error;
+pub use gigashot_image::{
+    Image, OnProgress, Output, OutputError, PixelFormat, PixelsMut, Progress, Region, Size, no_progress,
+};
+pub use gigashot_scene as scene;
+pub use info::Info;
+pub use options::Options;
+pub use render::render;
+pub use shot::{Job, Picture, Shot};
+pub use world::World;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct ManualExamples;

@@ -1,0 +1,74 @@
+//! The commands and their help. The options themselves are the library's.
+
+use std::path::PathBuf;
+
+use gigashot::Options;
+
+const EXAMPLES: &str = "\
+Examples:
+  gigashot render demo:city -o city.png --size 16384x9216
+  gigashot render model.glb -o model.png
+  gigashot info model.glb";
+
+const RENDER_EXAMPLES: &str = "\
+Examples:
+  A framed, lit picture         gigashot render model.glb -o model.png
+  A cut-out                     gigashot render model.glb -o icon.png --size 512x512 --background transparent
+  A poster                      gigashot render demo:city -o poster.tif --size A0-landscape --time-of-day 17:30
+  A zoomable plan               gigashot render demo:city -o site/ --size 65536 --view top --ortho
+  A camera by hand              gigashot render level.glb -o hall.jpg --eye -4,1.7,12 --target 0,1,0 --fov 60
+  A piece of a huge image       gigashot render demo:city -o piece.png --size 1000000 --region 500000,280000,1920,1080
+
+Exit status: 0 done, 1 failed, 2 wrong usage.
+GIGASHOT_SIMD=baseline|avx2|avx512|neon forces an instruction set; the output stays the same.";
+
+/// Turns a 3D scene into a seamless image of any size, on any machine, in bounded memory
+#[derive(clap::Parser)]
+#[command(version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Draw a picture of any size
+    #[command(about = "Draw a picture of any size", after_help = RENDER_EXAMPLES, args_override_self = true)]
+    Render(Box<Render>),
+    /// List a scene's cameras, lights, nodes, bounds and counts, and anything unsupported
+    Info(Info),
+}
+
+#[derive(clap::Args)]
+pub struct Scenes {
+    /// A .glb or .gltf file, or a built-in scene such as demo:city. Several share one world
+    #[arg(required = true, value_name = "SCENE")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub scenes: Scenes,
+
+    /// A picture (.png .jpg .tif .bmp .webp .exr), a pyramid (.dzi .pmtiles FOLDER/), or - for a PNG on standard output
+    #[arg(short, long, value_name = "OUT", help_heading = "Output")]
+    pub output: PathBuf,
+
+    /// Print the pixels, tiles and memory that the job will take, and stop
+    #[arg(long, help_heading = "Output")]
+    pub dry_run: bool,
+
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Info {
+    #[command(flatten)]
+    pub scenes: Scenes,
+
+    /// Print JSON, with every node
+    #[arg(long)]
+    pub json: bool,
+}

@@ -1,0 +1,116 @@
+//! `gigashot info`.
+
+use std::{
+    io::{self, BufWriter, Write},
+    mem::ManuallyDrop,
+};
+
+use gigashot::{
+    Info, World,
+    info::{NodeInfo, Projection},
+};
+use indicatif::HumanCount;
+
+use crate::{Failure, arguments, terminal::escaped};
+
+/// The most nodes in the text listing.
+const MOST_NODES: usize = 60;
+
+pub fn run(arguments: &arguments::Info) -> Result<(), Failure> {
+    let info = ManuallyDrop::new(World::open(&arguments.scenes.paths)?).info();
+    let mut out = BufWriter::new(io::stdout().lock());
+    if arguments.json {
+        // JSON escapes only the first 32 control characters; any other can stand only inside a string.
+        let json = serde_json::to_string_pretty(&info).map_err(io::Error::from)?;
+        let spell = |json: String, code: u8| json.replace(char::from(code), &format!("\\u{code:04x}"));
+        let has_controls = json.contains(|character| ('\u{7f}'..='\u{9f}').contains(&character));
+        writeln!(out, "{}", if has_controls { (0x7f..=0x9f).fold(json, spell) } else { json })?;
+    } else {
+        write_text(&info, &mut out)?;
+    }
+    Ok(out.flush()?)
+}
+
+fn write_text(info: &Info, out: &mut impl Write) -> io::Result<()> {
+    let mut section = |title: &str, lines: Vec<String>| {
+        let titles = [title].into_iter().chain(std::iter::repeat(""));
+        lines.iter().zip(titles).try_for_each(|(line, title)| writeln!(out, "{title:13}{}", escaped(line)))
+    };
+    let or_none = |lines: Vec<String>| if lines.is_empty() { vec!["none".into()] } else { lines };
+    let counts = &info.counts;
+    let (triangles, stored) = (HumanCount(counts.triangles), HumanCount(counts.stored_triangles));
+    section("triangles", vec![format!("{triangles} placed, {stored} stored")])?;
+    section("meshes", vec![format!("{} placed, {} stored", HumanCount(counts.instances as u64), counts.meshes)])?;
+    section("materials", vec![info.materials.len().to_string()])?;
+    section("images", vec![format!("{} ({:.1} megapixels)", counts.images, counts.texels as f64 / 1e6)])?;
+    let bounds = info.bounds.iter().flat_map(|bounds| {
+        let size = [0, 1, 2].map(|axis| bounds.max[axis] - bounds.min[axis]);
+        [format!("{} to {}", point(bounds.min), point(bounds.max)), format!("size {}", point(size))]
+    });
+    section("bounds", or_none(bounds.collect()))?;
+    let cameras = info.cameras.iter().enumerate().map(|(number, camera)| {
+        let lens = match camera.projection {
+            Projection::Perspective { fov } => format!("perspective, {} degrees", brief(fov)),
+            Projection::Orthographic { height } => format!("orthographic, {} high", brief(height)),
+        };
+        let names = match (camera.node.as_str(), camera.name.as_str()) {
+            (node, name) if !node.is_empty() && !name.is_empty() && node != name => format!("{node} ({name})"),
+            ("", name) | (name, _) => shown(name).into(),
+        };
+        format!("{number} {names}: {lens}, at {} toward {}", point(camera.eye), point(camera.forward))
+    });
+    section("cameras", or_none(cameras.collect()))?;
+    let lights = info.lights.iter().map(|light| {
+        format!(
+            "{}: sun of {} from {}",
+            shown(&light.name),
+            point(light.irradiance.map(f64::from)),
+            point(light.toward)
+        )
+    });
+    section("lights", or_none(lights.collect()))?;
+    section("nodes", or_none(outline(&info.nodes)))?;
+    section("unsupported", info.unsupported.clone())?;
+    section("warnings", info.warnings.clone())
+}
+
+/// The hierarchy as an indented list. Of a large one, only the nodes nearest to the roots.
+fn outline(nodes: &[NodeInfo]) -> Vec<String> {
+    let mut depths = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        depths.push(node.parent.map_or(0, |parent| depths[parent] + 1));
+    }
+    let mut listed: Vec<usize> = (0..nodes.len()).collect();
+    listed.sort_by_key(|&node| depths[node]);
+    listed.truncate(MOST_NODES);
+    listed.sort_by_cached_key(|&node| {
+        let mut path: Vec<_> = std::iter::successors(Some(node), |&node| nodes[node].parent).collect();
+        path.reverse();
+        path
+    });
+    let lines = listed.iter().map(|&node| {
+        let name = "  ".repeat(depths[node]) + shown(&nodes[node].name);
+        match nodes[node].triangles {
+            0 => name,
+            triangles => format!("{name} ({} triangles)", HumanCount(triangles)),
+        }
+    });
+    let more = (nodes.len() - listed.len()) as u64;
+    lines.chain((more > 0).then(|| format!("and {} more; --json lists them all", HumanCount(more)))).collect()
+}
+
+fn shown(name: &str) -> &str {
+    if name.is_empty() { "(no name)" } else { name }
+}
+
+/// As `--eye` takes it.
+fn point(point: [f64; 3]) -> String {
+    point.map(brief).join(",")
+}
+
+/// To three decimals or four digits, whichever says more.
+fn brief(number: f64) -> String {
+    let text = if number.abs() < 1.0 { format!("{number:.3e}") } else { format!("{number:.3}") };
+    let rounded = text.parse::<f64>().unwrap_or(number) + 0.0;
+    if rounded != 0.0 && rounded.abs() < 1e-5 { format!("{rounded:e}") } else { rounded.to_string() }
+}

@@ -1,0 +1,67 @@
+//! Every option, defined once for the library, the command line and settings files.
+//!
+//! A field's name is its flag (`tone_map` is `--tone-map`), and its value parses from the same text.
+
+mod camera;
+mod look;
+mod selection;
+mod text;
+
+pub use camera::{CameraOptions, Point, Side, Up};
+pub use gigashot_image::{BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions};
+pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Sunlight, Switch, TimeOfDay, ToneMap};
+pub use selection::Selection;
+use serde::Deserialize;
+pub use text::Angles;
+
+use crate::Error;
+
+/// Everything that can be said about a picture. The defaults give a framed, lit, anti-aliased one with shadows.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(about = None, long_about = None)]
+pub struct Options {
+    /// 1920x1080; 4096 for the longer side; or a print size: A0, 2000x1400mm, 24x36in (2048 unless given)
+    #[arg(long, value_name = "SIZE", help_heading = "Output")]
+    pub size: Option<ImageSize>,
+
+    /// The file, and how the work is divided.
+    #[command(flatten, next_help_heading = "Output")]
+    #[serde(flatten)]
+    pub output: OutputOptions,
+
+    /// Where the picture is taken from.
+    #[command(flatten, next_help_heading = "Camera (the file's first, or else a three-quarter view, unless given)")]
+    #[serde(flatten)]
+    pub camera: CameraOptions,
+
+    /// Light and image quality.
+    #[command(flatten, next_help_heading = "Light and quality")]
+    #[serde(flatten)]
+    pub look: LookOptions,
+
+    /// Which nodes are drawn.
+    #[command(flatten, next_help_heading = "Scene")]
+    #[serde(flatten)]
+    pub selection: Selection,
+
+    /// Fail on a warning, such as a missing texture or an unsupported extension
+    #[arg(long, help_heading = "Scene")]
+    pub strict: bool,
+}
+
+impl Options {
+    /// Finds values that are out of range and options that contradict each other.
+    pub fn check(&self) -> Result<(), Error> {
+        self.camera.check()?;
+        self.look.check()
+    }
+
+    pub(crate) fn image_size(&self) -> ImageSize {
+        self.size.unwrap_or(ImageSize::LongerSide(2048))
+    }
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Usage(otherwise.into())) }
+}

@@ -1,0 +1,44 @@
+//! From scene files to an image file in one call.
+
+use std::path::Path;
+
+use gigashot_image::{Output, OutputOptions, Size, no_progress};
+use gigashot_lanes::Isa;
+
+use crate::{Error, Options, World, threads::on_threads};
+
+/// Draws scene files or demos into an image file or pyramid, and returns the warnings.
+pub fn render(
+    scenes: impl IntoIterator<Item = impl AsRef<Path>>,
+    output: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Vec<String>, Error> {
+    World::open_for(scenes, &output, options)?.shot(options)?.save(output, &mut no_progress)
+}
+
+impl World {
+    /// Like [`World::open`], but first finds all that is wrong with the options and the output, so that nobody waits
+    /// for a large scene only to hear of a typing error. Loads on as many threads as the options say.
+    pub fn open_for(
+        scenes: impl IntoIterator<Item = impl AsRef<Path>>,
+        output: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        options.check()?;
+        Isa::selected()?;
+        check_output(output.as_ref(), options)?;
+        let scenes: Vec<_> = scenes.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        on_threads(&options.output, || Self::open(scenes))?
+    }
+}
+
+fn check_output(path: &Path, options: &Options) -> Result<(), Error> {
+    Output::check(path, &options.output)?;
+    let (mut output, has_alpha) = (options.output.clone(), options.look.background.has_alpha());
+    let square = options.image_size().resolve(1.0, &mut output)?;
+    let Err(fault) = Output::plan(path, square, has_alpha, &output) else { return Ok(()) };
+    // Until the picture's shape is known, a fault counts only if the thinnest picture has it too.
+    let could_fit =
+        |output: &OutputOptions| Output::plan(path, Size { height: 1, ..square }, has_alpha, output).is_ok();
+    if options.image_size().needs_aspect() && could_fit(&output) { Ok(()) } else { Err(fault.into()) }
+}

@@ -1,0 +1,151 @@
+//! One picture of a world, and the job that writes it.
+
+use std::{path::Path, sync::Arc, time::SystemTime};
+
+use gigashot_image::{Fingerprint, Format, Image, OnProgress, Output, PixelFormat, Size};
+use gigashot_lanes::Isa;
+use gigashot_render::{Renderer, Settings};
+
+use crate::{
+    Error, Options, World,
+    compass::Compass,
+    framing::{Framing, frame},
+    light,
+    subject::Subject,
+    threads::on_threads,
+};
+
+/// A picture whose size, camera and light are settled. Made by [`World::shot`].
+pub struct Shot<'a> {
+    world: &'a World,
+    subject: Arc<Subject>,
+    options: Options,
+    framing: Framing,
+}
+
+/// A picture in memory.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The pixels.
+    pub image: Image,
+    /// What does not show as the scene or the options meant.
+    pub warnings: Vec<String>,
+}
+
+/// A picture that is ready to be written: all that can fail early has passed. Made by [`Shot::job`].
+pub struct Job<'a> {
+    renderer: Renderer<'a>,
+    output: Output,
+    fingerprint: Fingerprint,
+    warnings: Vec<String>,
+}
+
+impl<'a> Shot<'a> {
+    pub(crate) fn new(world: &'a World, subject: Arc<Subject>, options: &Options) -> Result<Self, Error> {
+        let mut options = options.clone();
+        let size = options.image_size();
+        let framing = frame(&subject, &options.camera, |aspect| Ok(size.resolve(aspect, &mut options.output)?))?;
+        let shot = Self { world, subject, options, framing };
+        shot.warnings_with(&[])?;
+        Ok(shot)
+    }
+
+    /// The size of the whole image, of which the options may ask for only a region.
+    pub fn size(&self) -> Size {
+        self.framing.view.size
+    }
+
+    /// The warnings known before drawing. Decoding the textures may add more.
+    pub fn warnings(&self) -> Vec<String> {
+        self.subject.warnings().iter().chain(&self.framing.warning).cloned().collect()
+    }
+
+    /// Draws the picture into a file or pyramid, and returns the warnings. The output appears only when it is whole.
+    pub fn save(&self, path: impl AsRef<Path>, on_progress: &mut OnProgress<'_>) -> Result<Vec<String>, Error> {
+        let job = self.job(path)?;
+        job.run(on_progress)?;
+        Ok(job.warnings)
+    }
+
+    /// Draws the picture into memory. [`PixelFormat::LinearRgbaF32`] holds plain light unless a tone map is named.
+    pub fn image(&self, format: PixelFormat, on_progress: &mut OnProgress<'_>) -> Result<Picture, Error> {
+        let (renderer, warnings) = self.renderer(self.settings(format == PixelFormat::LinearRgbaF32))?;
+        Ok(Picture { image: Image::paint(&renderer, format, &self.options.output, on_progress)?, warnings })
+    }
+
+    /// Checks the picture against an output, and says what the job will take. Draws and writes nothing.
+    pub fn plan(&self, path: impl AsRef<Path>) -> Result<Output, Error> {
+        self.world.protect_inputs(path.as_ref())?;
+        Output::check(&path, &self.options.output)?;
+        Ok(Output::plan(path, self.size(), self.options.look.background.has_alpha(), &self.options.output)?)
+    }
+
+    /// The first half of [`Self::save`], for those who want the warnings before a long run.
+    pub fn job(&self, path: impl AsRef<Path>) -> Result<Job<'_>, Error> {
+        let output = self.plan(path)?;
+        let settings = self.settings(Format::is_float(output.format()));
+        let fingerprint = match output.is_resumable() {
+            true => on_threads(&self.options.output, || self.fingerprint(&settings))?,
+            false => Fingerprint::default(),
+        };
+        let (renderer, warnings) = self.renderer(settings)?;
+        Ok(Job { renderer, output, fingerprint, warnings })
+    }
+
+    fn settings(&self, linear: bool) -> Settings {
+        let compass = Compass::new(self.options.camera.up);
+        light::settings(self.subject.scene(), &self.options.look, compass, self.framing.key_axes, linear)
+    }
+
+    fn renderer(&self, settings: Settings) -> Result<(Renderer<'_>, Vec<String>), Error> {
+        let isa = Isa::selected()?;
+        let build = || Renderer::new(self.subject.stage(), self.framing.view, settings, isa);
+        let renderer = on_threads(&self.options.output, build)??;
+        let warnings = self.warnings_with(renderer.warnings())?;
+        Ok((renderer, warnings))
+    }
+
+    fn warnings_with(&self, from_renderer: &[String]) -> Result<Vec<String>, Error> {
+        let mut warnings = self.warnings();
+        warnings.extend(from_renderer.iter().map(|warning| format!("{}: {warning}", self.subject.name())));
+        if self.options.strict && !warnings.is_empty() { Err(Error::Strict(warnings)) } else { Ok(warnings) }
+    }
+
+    /// All that decides the pixels. `Debug` prints every field, and floats in full.
+    fn fingerprint(&self, settings: &Settings) -> Fingerprint {
+        let (scene, mut fingerprint) = (self.subject.scene(), Fingerprint::default());
+        match scene.content_hash() {
+            Some(hash) => fingerprint.add("the scene", hash),
+            // A scene built in code has no hash, so it matches no earlier run.
+            None => fingerprint.add("the scene", format!("{:?}", SystemTime::now())),
+        };
+        let drawn = scene.instances().iter().flat_map(|instance| {
+            let [x, y, z] = instance.world_from_mesh.translation.to_array().map(f64::to_bits);
+            [instance.node as u64, instance.mesh as u64, x, y, z].map(u64::to_le_bytes)
+        });
+        fingerprint
+            .add("what is drawn", drawn.collect::<Vec<_>>().as_flattened())
+            .add("the camera or size", format!("{:?}", self.framing.view))
+            .add("the light or quality", format!("{settings:?}"))
+            .add("gigashot's version", env!("CARGO_PKG_VERSION"));
+        fingerprint
+    }
+}
+
+impl Job<'_> {
+    /// What will not show as the scene or the options meant.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// What else is worth knowing, such as why an earlier run cannot be resumed.
+    pub fn notes(&self) -> Vec<String> {
+        self.output.notes(&self.fingerprint)
+    }
+
+    /// Draws and writes the picture.
+    pub fn run(&self, on_progress: &mut OnProgress<'_>) -> Result<(), Error> {
+        Ok(self.output.save(&self.renderer, &self.fingerprint, on_progress)?)
+    }
+}

@@ -1,0 +1,79 @@
+//! A loaded scene, ready for any number of pictures.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use gigashot_scene::Scene;
+
+use crate::{Error, Info, Options, Shot, options::Selection, subject::Subject, threads::on_threads};
+
+/// A loaded scene. The first picture builds its trees and decodes its textures; later ones reuse them, as long as
+/// they keep the same [`Selection`]. Threads may share it.
+pub struct World {
+    /// Stands for the scene in messages.
+    name: String,
+    paths: Vec<PathBuf>,
+    scene: Arc<Scene>,
+    latest: Mutex<Option<Arc<Subject>>>,
+}
+
+impl World {
+    /// Loads `.gltf` and `.glb` files, or demos such as `demo:city`, into one world, on rayon's current pool.
+    pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
+        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
+        let name = match &paths[..] {
+            [] => return Err(Error::Usage("no scene is given".into())),
+            [only] => only.display().to_string(),
+            [first, rest @ ..] => format!("{} and {} more", first.display(), rest.len()),
+        };
+        let world = Self::new(Scene::open_all(&paths)?);
+        Ok(Self { name, paths, ..world })
+    }
+
+    /// Takes a scene that was built in code.
+    pub fn new(scene: impl Into<Arc<Scene>>) -> Self {
+        Self { name: "the scene".into(), paths: Vec::new(), scene: scene.into(), latest: Mutex::default() }
+    }
+
+    /// The meshes, materials, nodes, cameras and lights.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// A summary of what the scene holds.
+    pub fn info(&self) -> Info {
+        Info::new(&self.scene)
+    }
+
+    /// Sets up one picture: its size, camera and light. Nothing is drawn yet.
+    pub fn shot(&self, options: &Options) -> Result<Shot<'_>, Error> {
+        options.check()?;
+        on_threads(&options.output, || Shot::new(self, self.subject(&options.selection)?, options))?
+    }
+
+    fn subject(&self, selection: &Selection) -> Result<Arc<Subject>, Error> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        match latest.as_ref().filter(|subject| subject.selection() == selection) {
+            Some(subject) => Ok(subject.clone()),
+            None => Ok(latest.insert(Arc::new(Subject::new(&self.name, &self.scene, selection)?)).clone()),
+        }
+    }
+
+    /// Fails if writing `output` would replace a scene file or one of its textures.
+    pub(crate) fn protect_inputs(&self, output: &Path) -> Result<(), Error> {
+        let Ok(target) = output.canonicalize() else { return Ok(()) };
+        if self.inputs().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+            return Err(Error::Usage(format!("{} is part of the scene; choose another output", output.display())));
+        }
+        Ok(())
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.paths.iter().flat_map(|path| {
+            let images = self.scene.images().iter().map(|image| image.name().replace('\\', "/"));
+            images.map(|name| path.parent().unwrap_or(path).join(name)).chain([path.clone()])
+        })
+    }
+}

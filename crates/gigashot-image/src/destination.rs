@@ -70,7 +70,6 @@ impl Destination {
         } else if is_stream(path) {
             Target::Stream(Box::new(File::options().write(true).open(path)?))
         } else {
-            check_file(path)?;
             let path = follow_links(path)?;
             fs::create_dir_all(folder_of(&path))?;
             // Opened the plain way, so that the umask decides its permissions.
@@ -79,6 +78,14 @@ impl Destination {
             Target::Staged { file, path }
         };
         Ok(Self(BufWriter::with_capacity(1 << 15, target)))
+    }
+
+    /// A nameless file for the writer's own use, on the same disk.
+    pub fn spool(&self) -> io::Result<File> {
+        match self.0.get_ref() {
+            Target::Stream(_) => tempfile::tempfile(),
+            Target::Staged { path, .. } => tempfile::tempfile_in(folder_of(path)),
+        }
     }
 
     pub fn finish(mut self) -> io::Result<()> {

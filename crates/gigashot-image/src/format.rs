@@ -1,9 +1,11 @@
-//! Which kind of file a name asks for.
+//! Which kind of file a name asks for, and what each kind can hold.
 
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, is_separator};
 
-use crate::OutputError;
 use crate::destination::is_stream;
+use crate::flat::bmp;
+use crate::{BitDepth, OutputError, OutputOptions, PixelFormat, Size, TileFormat};
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,20 +13,134 @@ use crate::destination::is_stream;
 pub enum Format {
     /// `.png`; also `-` (standard output), and a device or pipe with no extension.
     Png,
+    /// `.jpg`, `.jpeg`.
+    Jpeg,
+    /// `.tif`, `.tiff`: lossless tiles with overviews.
+    Tiff,
+    /// `.bmp`.
+    Bmp,
+    /// `.webp`.
+    WebP,
+    /// `.exr`: linear half floats.
+    Exr,
+    /// `.dzi`, with its tiles in a folder beside it.
+    DeepZoom,
+    /// `.pmtiles`.
+    PmTiles,
+    /// `FOLDER/`: tiles named `z/x/y`, and a page that shows them.
+    Xyz,
 }
 
 impl Format {
     /// The format that a name asks for.
     pub fn of(path: &Path) -> Result<Self, OutputError> {
-        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("png") => Ok(Self::Png),
-            None if is_stream(path) => Ok(Self::Png),
-            _ => Err(OutputError::Usage(format!("cannot tell the format of {}; end it in .png", path.display()))),
+        if path.to_string_lossy().ends_with(is_separator) {
+            return Ok(Self::Xyz);
         }
+        Ok(match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("png") => Self::Png,
+            Some("jpg" | "jpeg") => Self::Jpeg,
+            Some("tif" | "tiff") => Self::Tiff,
+            Some("bmp") => Self::Bmp,
+            Some("webp") => Self::WebP,
+            Some("exr") => Self::Exr,
+            Some("dzi") => Self::DeepZoom,
+            Some("pmtiles") => Self::PmTiles,
+            None if is_stream(path) => Self::Png,
+            _ => {
+                return Err(OutputError::Usage(format!(
+                    "cannot tell the format of {}; end it in .png, .jpg, .tif, .bmp, .webp, .exr, .dzi or .pmtiles, \
+                     or in / for a folder of tiles",
+                    path.display()
+                )));
+            }
+        })
     }
 
     /// Whether it holds linear light in floating point, where values past 1 survive.
     pub fn is_float(self) -> bool {
-        false
+        self == Self::Exr
+    }
+
+    /// Whether it is a pyramid of JPEG, PNG or WebP tiles.
+    pub fn is_pyramid(self) -> bool {
+        matches!(self, Self::DeepZoom | Self::PmTiles | Self::Xyz)
+    }
+
+    /// Whether it is stored in tiles, at several scales, and can be resumed.
+    pub fn is_tiled(self) -> bool {
+        self.is_pyramid() || self == Self::Tiff
+    }
+
+    /// Whether it is written from front to back, so that a pipe will do.
+    pub(crate) fn streams(self) -> bool {
+        !self.is_tiled() && self != Self::Exr
+    }
+
+    pub(crate) fn pixel_format(self, has_alpha: bool, options: &OutputOptions) -> PixelFormat {
+        match (options.bit_depth.unwrap_or_default(), has_alpha) {
+            _ if self.is_float() => PixelFormat::LinearRgbaF32,
+            (BitDepth::Eight, false) => PixelFormat::Rgb8,
+            (BitDepth::Eight, true) => PixelFormat::Rgba8,
+            (BitDepth::Sixteen, false) => PixelFormat::Rgb16,
+            (BitDepth::Sixteen, true) => PixelFormat::Rgba16,
+        }
+    }
+
+    /// Refuses an option that this format would have to ignore. `tiles` is the format of a pyramid's tiles, if known.
+    pub(crate) fn check_options(self, options: &OutputOptions, tiles: Option<TileFormat>) -> Result<(), OutputError> {
+        let tiles_other_than = |format| self.is_pyramid() && tiles != Some(format);
+        let lossy = matches!(self, Self::Jpeg | Self::WebP) || tiles_other_than(TileFormat::Png);
+        let adjustable = matches!(self, Self::Png | Self::Tiff | Self::Exr)
+            || (self == Self::WebP && options.quality.is_some())
+            || tiles_other_than(TileFormat::Jpg);
+        let holds_depth = match options.bit_depth {
+            Some(BitDepth::Sixteen) => matches!(self, Self::Png | Self::Tiff | Self::Exr),
+            _ => self != Self::Exr,
+        };
+        let rules = [
+            (options.bit_depth.is_some() && !holds_depth, "this --bit-depth", ".png or .tif"),
+            (options.quality.is_some() && !lossy, "--quality", ".jpg, .webp, or jpg or webp tiles"),
+            (options.compression.is_some() && !adjustable, "--compression", ".png, .tif, .exr, or png or webp tiles"),
+            (options.tile_format.is_some() && !self.is_pyramid(), "--tile-format", ".dzi, .pmtiles or FOLDER/"),
+            (options.tile_size.is_some() && !self.is_tiled(), "--tile-size", ".tif, .dzi, .pmtiles or FOLDER/"),
+            (options.resume && !self.is_tiled(), "--resume", ".tif, .dzi, .pmtiles or FOLDER/"),
+        ];
+        let Some((_, option, formats)) = rules.iter().find(|rule| rule.0) else { return Ok(()) };
+        let of_tiles = tiles.filter(|_| self.is_pyramid()).map(|tiles| format!(" with {} tiles", tiles.extension()));
+        let of_tiles = of_tiles.unwrap_or_default();
+        Err(OutputError::Usage(format!(
+            "{option} does not apply to {self}{of_tiles}; leave it out, or write {formats}"
+        )))
+    }
+
+    pub(crate) fn check_size(self, size: Size, pixels: PixelFormat) -> Result<(), OutputError> {
+        let longer = size.width.max(size.height);
+        let limit = match self {
+            // The format goes to 65,535, but libjpeg, which nearly every reader uses, does not.
+            Self::Jpeg if longer > 65_500 => "65,500 pixels a side",
+            Self::WebP if longer > 16_383 => "16,383 pixels a side",
+            Self::Bmp if bmp::file_length(size, pixels) > u32::MAX.into() => "4 GiB",
+            _ => return Ok(()),
+        };
+        Err(OutputError::Limit(format!(
+            "{size} is too large for {self}, which ends at {limit}; write .tif, .png or .dzi"
+        )))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Png => "PNG",
+            Self::Jpeg => "JPEG",
+            Self::Tiff => "TIFF",
+            Self::Bmp => "BMP",
+            Self::WebP => "WebP",
+            Self::Exr => "OpenEXR",
+            Self::DeepZoom => "Deep Zoom",
+            Self::PmTiles => "PMTiles",
+            Self::Xyz => "XYZ",
+        })
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use crate::flat::Bands;
+use crate::pixels::Pixels;
 use crate::schedule::{Block, Job, Schedule, Tag, lock};
 use crate::{ByteSize, OnProgress, OutputError, OutputOptions, PixelFormat, Size, Source};
 
@@ -55,6 +56,10 @@ impl Image {
         Ok(Self { size, format, bytes })
     }
 
+    pub(crate) fn pixels(&self) -> Pixels<'_> {
+        Pixels { format: self.format, size: self.size, bytes: &self.bytes }
+    }
+
     /// Its width and height.
     pub fn size(&self) -> Size {
         self.size
@@ -77,8 +82,7 @@ impl Image {
 
     /// The bytes of row `y`. Panics if there is no such row.
     pub fn row(&self, y: u32) -> &[u8] {
-        let stride = self.size.width as usize * self.format.bytes();
-        &self.bytes[y as usize * stride..][..stride]
+        self.pixels().row(y)
     }
 
     /// The bytes of one pixel. Panics if it lies outside.

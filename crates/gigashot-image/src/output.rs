@@ -1,14 +1,13 @@
 //! A job that has been checked and is ready to run.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use crate::destination::{Destination, check_file, is_stream};
 use crate::flat::{self, Bands};
+use crate::pyramid::{self, Pyramid};
 use crate::schedule::{Job, Schedule};
-use crate::{
-    BitDepth, ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, PixelFormat, Size, Source,
-};
+use crate::{ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, Size, Source};
 
 /// An image file or pyramid to be written. Its [`Display`](fmt::Display) form says what the job will take.
 #[derive(Clone, Debug)]
@@ -18,19 +17,24 @@ pub struct Output {
     source_size: Size,
     has_alpha: bool,
     options: OutputOptions,
-    bands: Bands,
+    layout: Layout,
     schedule: Schedule,
+}
+
+#[derive(Clone, Debug)]
+enum Layout {
+    Flat(Bands),
+    Tiled(Pyramid),
 }
 
 impl Output {
     /// Finds what can be found before the picture's size is known: an unknown format, options that it cannot honour,
     /// a place that cannot be written. Leaves nothing behind.
-    pub fn check(path: impl AsRef<Path>, _options: &OutputOptions) -> Result<Format, OutputError> {
+    pub fn check(path: impl AsRef<Path>, options: &OutputOptions) -> Result<Format, OutputError> {
         let path = path.as_ref();
         let format = Format::of(path)?;
-        if !is_stream(path) {
-            check_file(path).map_err(|error| OutputError::from(error).at(path))?;
-        }
+        format.check_options(options, options.tile_format)?;
+        check_place(path, format).map_err(|error| OutputError::from(error).at(path))?;
         Ok(format)
     }
 
@@ -43,16 +47,18 @@ impl Output {
     ) -> Result<Self, OutputError> {
         let path = path.as_ref().to_owned();
         let format = Format::of(&path)?;
+        format.check_options(options, Some(pyramid::tile_format(has_alpha, options)))?;
         let region = options.region_of(size)?;
-        let pixel_format = match (options.bit_depth.unwrap_or_default(), has_alpha) {
-            (BitDepth::Eight, false) => PixelFormat::Rgb8,
-            (BitDepth::Eight, true) => PixelFormat::Rgba8,
-            (BitDepth::Sixteen, false) => PixelFormat::Rgb16,
-            (BitDepth::Sixteen, true) => PixelFormat::Rgba16,
+        let pixels = format.pixel_format(has_alpha, options);
+        format.check_size(region.size(), pixels)?;
+        let (layout, schedule) = if format.is_tiled() {
+            let pyramid = Pyramid::new(format, region, pixels, options);
+            (Layout::Tiled(pyramid), pyramid.schedule(options))
+        } else {
+            let bands = flat::bands(format, region, pixels);
+            (Layout::Flat(bands), bands.schedule(pixels, options))
         };
-        let bands = Bands::free(region, pixel_format);
-        let schedule = bands.schedule(pixel_format, options);
-        Ok(Self { path, format, source_size: size, has_alpha, options: options.clone(), bands, schedule })
+        Ok(Self { path, format, source_size: size, has_alpha, options: options.clone(), layout, schedule })
     }
 
     /// The kind of output.
@@ -67,19 +73,29 @@ impl Output {
 
     /// The most memory that pixels on their way to the file take. The source's own comes on top.
     pub fn memory(&self) -> ByteSize {
-        ByteSize(self.schedule.memory())
+        let held = match &self.layout {
+            Layout::Tiled(pyramid) => pyramid.memory(),
+            Layout::Flat(_) if self.format == Format::WebP => flat::webp::memory(self.size(), &self.options),
+            Layout::Flat(_) => 0,
+        };
+        ByteSize(self.schedule.memory() + held)
     }
 
     /// Whether an interrupted run can be resumed. If not, [`Self::save`] does not read its fingerprint.
     pub fn is_resumable(&self) -> bool {
-        false
+        self.format.is_tiled()
     }
 
     /// What the user should know before the job starts: why it cannot resume, or who will not read the file.
-    pub fn notes(&self, _fingerprint: &Fingerprint) -> Vec<String> {
+    pub fn notes(&self, fingerprint: &Fingerprint) -> Vec<String> {
         let Size { width, height } = self.size();
-        let past_libpng = self.format == Format::Png && width.max(height) > 1_000_000;
-        Vec::from_iter(past_libpng.then(|| "most programs refuse a PNG with a side past 1,000,000 pixels".into()))
+        Vec::from_iter(match &self.layout {
+            Layout::Tiled(pyramid) if self.options.resume => pyramid.why_afresh(&self.path, fingerprint),
+            _ if self.format == Format::Png && width.max(height) > 1_000_000 => {
+                Some("most programs refuse a PNG with a side past 1,000,000 pixels; they read .tif".into())
+            }
+            _ => None,
+        })
     }
 
     /// Paints the source and writes it. The output appears only when it is whole; until then, and after any failure,
@@ -87,28 +103,53 @@ impl Output {
     pub fn save(
         &self,
         source: &dyn Source,
-        _fingerprint: &Fingerprint,
+        fingerprint: &Fingerprint,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<(), OutputError> {
         if (source.size(), source.has_alpha()) != (self.source_size, self.has_alpha) {
             return Err(OutputError::Usage("the source's size or alpha is not what was planned".into()));
         }
-        self.write(&mut Job { schedule: self.schedule, source, on_progress }).map_err(|error| error.at(&self.path))
+        let mut job = Job { schedule: self.schedule, source, on_progress };
+        self.write(&mut job, fingerprint).map_err(|error| error.at(&self.path))
     }
 
-    fn write(&self, job: &mut Job<'_, '_>) -> Result<(), OutputError> {
-        let mut file = Destination::create(&self.path)?;
-        flat::png::write(self.bands, job, &self.options, &mut file)?;
-        Ok(file.finish()?)
+    fn write(&self, job: &mut Job<'_, '_>, fingerprint: &Fingerprint) -> Result<(), OutputError> {
+        check_place(&self.path, self.format)?;
+        match self.layout {
+            Layout::Tiled(pyramid) => pyramid.write(&self.path, job, &self.options, fingerprint),
+            Layout::Flat(bands) => {
+                let mut file = Destination::create(&self.path)?;
+                flat::write(self.format, bands, job, &self.options, &mut file)?;
+                Ok(file.finish()?)
+            }
+        }
+    }
+}
+
+fn check_place(path: &Path, format: Format) -> io::Result<()> {
+    match format {
+        _ if is_stream(path) && format.streams() => Ok(()),
+        _ if is_stream(path) => Err(io::Error::other(format!("{format} needs a real file, not a pipe or device"))),
+        Format::Xyz | Format::DeepZoom => pyramid::check_folder_place(path, format),
+        _ => check_file(path),
     }
 }
 
 impl fmt::Display for Output {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let size = self.size();
-        writeln!(out, "output   {}", self.path.display())?;
-        writeln!(out, "pixels   {size} ({:.1} megapixels)", size.area() as f64 / 1e6)?;
-        writeln!(out, "tiles    {} bands", self.bands.regions().count())?;
+        let (size, pixels) = (self.size(), self.schedule.format);
+        let raw = ByteSize(size.area() * pixels.bytes() as u64 / if self.format.is_float() { 2 } else { 1 });
+        writeln!(out, "output   {} ({})", self.path.display(), self.format)?;
+        writeln!(out, "pixels   {size} ({:.1} megapixels, {raw} before compression)", size.area() as f64 / 1e6)?;
+        if let Some(dpi) = self.options.dpi.map(crate::Dpi::get) {
+            let [width, height] = [size.width, size.height].map(|side| f64::from(side) / dpi);
+            let millimetres = format!("{:.0}x{:.0} mm", width * 25.4, height * 25.4);
+            writeln!(out, "print    {millimetres} ({width:.1}x{height:.1} in) at {dpi} dpi")?;
+        }
+        match &self.layout {
+            Layout::Flat(bands) => writeln!(out, "tiles    {} bands of full width", bands.regions().count())?,
+            Layout::Tiled(pyramid) => writeln!(out, "tiles    {pyramid}")?,
+        }
         write!(out, "memory   up to {} on {} threads, besides the scene", self.memory(), self.schedule.threads)
     }
 }

@@ -45,6 +45,13 @@ pub struct Deflater {
 }
 
 impl Deflater {
+    /// Appends a whole zlib stream.
+    pub fn zlib(&mut self, bytes: &[u8], effort: Compression, out: &mut Buffer) {
+        out.push(&ZLIB_HEADER);
+        self.piece(bytes, effort, out);
+        out.push(&Adler::of(bytes).trailer());
+    }
+
     /// Appends blocks that are not final, refer to nothing before them and end on a byte boundary.
     pub fn piece(&mut self, bytes: &[u8], effort: Compression, out: &mut Buffer) {
         let level = if effort == Compression::Small { Level::DEFAULT } else { Level::FASTEST };

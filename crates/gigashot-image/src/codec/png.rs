@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::Scratch;
 use super::deflate::{Adler, ZLIB_HEADER};
+use super::{Scratch, subtract};
 use crate::buffer::Buffer;
 use crate::pixels::Pixels;
 use crate::{Compression, Dpi, PixelFormat, Size};
@@ -39,6 +39,13 @@ impl Stream {
 fn write_chunk(kind: &[u8; 4], data: &[u8], out: &mut impl Write) -> io::Result<()> {
     let body = [kind, data].concat();
     out.write_all(&[&(data.len() as u32).to_be_bytes()[..], &body, &crc32fast::hash(&body).to_be_bytes()].concat())
+}
+
+/// Appends a whole file.
+pub fn encode(pixels: Pixels<'_>, effort: Compression, scratch: &mut Scratch, out: &mut Buffer) -> io::Result<()> {
+    let mut stream = Stream::begin(pixels.size, pixels.format, None, out)?;
+    stream.add(encode_rows(pixels, 0..pixels.size.height, effort, scratch, out));
+    stream.end(out)
 }
 
 /// Appends some rows of `band` as one IDAT chunk.
@@ -82,11 +89,5 @@ fn filter(row: &[u8], above: Option<&[u8]>, format: PixelFormat, line: &mut [u8]
         for pair in line.as_chunks_mut().0 {
             *pair = u16::from_ne_bytes(*pair).to_be_bytes();
         }
-    }
-}
-
-fn subtract(values: &[u8], predictions: &[u8], out: &mut [u8]) {
-    for ((out, value), prediction) in out.iter_mut().zip(values).zip(predictions) {
-        *out = value.wrapping_sub(*prediction);
     }
 }

@@ -28,10 +28,13 @@ pub struct Chunk<'a> {
     pub out: &'a mut Buffer,
 }
 
-/// The row of the image at which a band starts.
-struct Top;
+impl<'a> Chunk<'a> {
+    pub fn pixels(&self) -> Pixels<'a> {
+        self.band.slice(self.rows.clone())
+    }
+}
 
-impl Tag for Top {}
+impl Tag for () {}
 
 impl Bands {
     /// For formats that can be cut at any row: the bands follow the source's bins.
@@ -43,6 +46,16 @@ impl Bands {
         let rows = LEAST_BAND.div_ceil(stride).next_multiple_of(BIN);
         let chunks = (u64::from(rows) * u64::from(stride)).div_ceil(CHUNK.into()) as u32;
         Self { region, first_rows: rows - region.y % BIN, rows, chunk_rows: rows.div_ceil(chunks) }
+    }
+
+    /// For formats whose chunks all have `chunk_rows` rows, which divides 64.
+    pub fn fixed(region: Region, chunk_rows: u32) -> Self {
+        if region.y.is_multiple_of(chunk_rows) {
+            return Self { region, first_rows: BIN - region.y % BIN, rows: BIN, chunk_rows };
+        }
+        // The bins that two bands share are painted twice: one row in five, if a band is four bins tall.
+        let rows = if region.width <= 1 << 16 { 4 * BIN } else { BIN };
+        Self { region, first_rows: rows, rows, chunk_rows }
     }
 
     pub fn schedule(self, format: PixelFormat, options: &OutputOptions) -> Schedule {
@@ -70,7 +83,7 @@ impl Bands {
             paint: Some(band),
             skip: None,
             parts: band.height.div_ceil(self.chunk_rows) as usize,
-            tag: Top,
+            tag: (),
         });
         job.run(
             blocks,

@@ -1,6 +1,41 @@
 //! Formats that hold one picture, row by row.
 
 mod bands;
-pub mod png;
+pub mod bmp;
+mod exr;
+mod jpeg;
+mod png;
+pub mod webp;
 
 pub use bands::Bands;
+
+use crate::destination::Destination;
+use crate::schedule::Job;
+use crate::{Format, OutputError, OutputOptions, PixelFormat, Region};
+
+pub fn bands(format: Format, region: Region, pixels: PixelFormat) -> Bands {
+    match format {
+        Format::Jpeg => Bands::fixed(region, jpeg::STRIP_ROWS),
+        Format::Exr => Bands::fixed(region, exr::BLOCK_ROWS),
+        Format::WebP => Bands::fixed(region, webp::GROUP_ROWS),
+        _ => Bands::free(region, pixels),
+    }
+}
+
+pub fn write(
+    format: Format,
+    bands: Bands,
+    job: &mut Job<'_, '_>,
+    options: &OutputOptions,
+    file: &mut Destination,
+) -> Result<(), OutputError> {
+    let write = match format {
+        Format::Png => png::write,
+        Format::Jpeg => jpeg::write,
+        Format::Bmp => bmp::write,
+        Format::WebP => webp::write,
+        Format::Exr => exr::write,
+        Format::Tiff | Format::DeepZoom | Format::PmTiles | Format::Xyz => unreachable!("{format} is tiled"),
+    };
+    write(bands, job, options, file)
+}

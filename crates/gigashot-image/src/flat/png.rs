@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::Bands;
 use crate::codec::png::{self, Stream};
+use crate::destination::Destination;
 use crate::schedule::Job;
 use crate::{OutputError, OutputOptions};
 
@@ -11,7 +12,7 @@ pub fn write(
     bands: Bands,
     job: &mut Job<'_, '_>,
     options: &OutputOptions,
-    file: &mut (impl Write + Send),
+    file: &mut Destination,
 ) -> Result<(), OutputError> {
     let effort = options.compression.unwrap_or_default();
     let mut stream = Stream::begin(job.schedule.region.size(), job.schedule.format, options.dpi, file)?;

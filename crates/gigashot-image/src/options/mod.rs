@@ -28,9 +28,25 @@ pub struct OutputOptions {
     #[arg(long, value_name = "8|16")]
     pub bit_depth: Option<BitDepth>,
 
-    /// Trades time for file size in lossless formats (balanced unless given)
+    /// Trades time for file size in PNG, TIFF, EXR and lossy WebP (balanced unless given)
     #[arg(long, value_name = "EFFORT")]
     pub compression: Option<Compression>,
+
+    /// Quality of JPEG and lossy WebP, from 1 to 100 (90 unless given); a .webp file is lossless without it
+    #[arg(long, value_name = "N")]
+    pub quality: Option<Quality>,
+
+    /// Format of a pyramid's tiles (jpg unless given, or png if the picture is transparent)
+    #[arg(long, value_name = "FORMAT")]
+    pub tile_format: Option<TileFormat>,
+
+    /// Side in pixels of the tiles in a pyramid or TIFF: a power of two from 64 to 4096
+    #[arg(long, value_name = "N")]
+    pub tile_size: Option<TileSize>,
+
+    /// Finish the pyramid or TIFF that an interrupted run began
+    #[arg(long)]
+    pub resume: bool,
 
     /// Threads to work on (every core unless given); never changes the output
     #[arg(long, value_name = "N")]

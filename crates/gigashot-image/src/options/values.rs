@@ -73,6 +73,83 @@ impl fmt::Display for ByteSize {
     }
 }
 
+/// How faithful a lossy format is, from 1 to 100.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Quality(u8);
+
+impl Quality {
+    /// From 1 to 100.
+    pub fn new(quality: u8) -> Option<Self> {
+        (1..=100).contains(&quality).then_some(Self(quality))
+    }
+
+    /// The number.
+    pub fn get(self) -> u8 {
+        self.0
+    }
+}
+
+impl Default for Quality {
+    fn default() -> Self {
+        Self(90)
+    }
+}
+
+impl FromStr for Quality {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim().parse().ok().and_then(Self::new).ok_or("expected a whole number from 1 to 100".into())
+    }
+}
+
+/// The side of a stored tile in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TileSize(u32);
+
+impl TileSize {
+    /// A power of two from 64 to 4096.
+    pub fn new(side: u32) -> Option<Self> {
+        (side.is_power_of_two() && (64..=4096).contains(&side)).then_some(Self(side))
+    }
+
+    /// The number.
+    pub fn get(self) -> u32 {
+        self.0
+    }
+}
+
+impl FromStr for TileSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim().parse().ok().and_then(Self::new).ok_or("expected a power of two from 64 to 4096".into())
+    }
+}
+
+/// The format of a pyramid's tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum TileFormat {
+    /// Lossy, without transparency
+    #[value(alias = "jpeg")]
+    Jpg,
+    /// Lossless
+    Png,
+    /// Lossy, with transparency; smaller than JPEG and slower to make
+    Webp,
+}
+
+impl TileFormat {
+    /// The end of a tile's name, without the dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Jpg => "jpg",
+            Self::Png => "png",
+            Self::Webp => "webp",
+        }
+    }
+}
+
 /// Bits a channel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum BitDepth {
@@ -85,7 +162,7 @@ pub enum BitDepth {
     Sixteen,
 }
 
-/// How hard lossless formats try. The pixels are the same.
+/// How hard an encoder tries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Compression {
     /// Nearly as quick as can be, nearly as small
@@ -112,7 +189,7 @@ macro_rules! parse_by_name {
     )*};
 }
 
-parse_by_name!(BitDepth, Compression);
+parse_by_name!(BitDepth, Compression, TileFormat);
 
 /// Deserialises any value from its command-line text, or from a bare number.
 pub fn deserialize_text<'de, T: FromStr<Err: fmt::Display>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
@@ -139,4 +216,4 @@ macro_rules! deserialize_as_text {
     )*};
 }
 
-deserialize_as_text!(BitDepth, ByteSize, Compression, Dpi, ImageSize, Region);
+deserialize_as_text!(BitDepth, ByteSize, Compression, Dpi, ImageSize, Quality, Region, TileFormat, TileSize);

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use gigashot_image::*;
+use serde_json::json;
 
 use crate::pattern::*;
 
@@ -64,5 +65,35 @@ fn progress_sees_each_pixel_once_and_no_bin_is_painted_twice() {
         });
         assert!(image.unwrap().bytes() == source.expected(region, PixelFormat::Rgba8));
         assert_eq!(seen, region.size().area());
+    }
+}
+
+#[test]
+fn every_format_gives_the_same_bytes_however_the_work_is_divided() {
+    let mut random = Rng::with_seed(4);
+    for (name, settings) in [
+        ("out.jpg", json!({})),
+        ("out.jpg", json!({ "quality": 70 })),
+        ("out.bmp", json!({})),
+        ("out.webp", json!({})),
+        ("out.webp", json!({ "quality": 70 })),
+        ("out.exr", json!({})),
+        ("out.png", json!({ "compression": "small" })),
+        ("out.tif", json!({ "tile-size": 64 })),
+        ("out.tif", json!({ "bit-depth": 16 })),
+        ("out.dzi", json!({ "tile-size": 128 })),
+        ("out.pmtiles", json!({ "tile-size": 64 })),
+        ("out/", json!({ "tile-format": "webp" })),
+    ] {
+        let source = Pattern::new(random.u32(500..900), random.u32(400..700), random.bool()).covering("130,70,300,300");
+        let region =
+            random.bool().then(|| Region { x: random.u32(..99), y: random.u32(..99), width: 400, height: 301 });
+        let options = OutputOptions { region, ..options(settings) };
+        let runs = [(); 4].map(|()| {
+            let folder = tempfile::tempdir().unwrap();
+            source.save(&folder.path().join(name), &any_division(&mut random, &options)).unwrap();
+            files(folder.path())
+        });
+        assert!(!runs[0].is_empty() && runs.iter().all(|run| *run == runs[0]), "{name}");
     }
 }

@@ -1,6 +1,10 @@
 //! Every output, through the public API.
 
+mod browser;
 mod invariance;
 mod options;
 mod pattern;
+mod pyramids;
+mod readers;
+mod resume;
 mod safety;

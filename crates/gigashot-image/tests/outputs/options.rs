@@ -1,6 +1,9 @@
 //! Options as people write them.
 
 use gigashot_image::*;
+use serde_json::json;
+
+use crate::pattern::options;
 
 fn pixels(text: &str, aspect: f64, dpi: Option<f64>) -> Result<String, String> {
     let mut options = OutputOptions { dpi: dpi.and_then(Dpi::new), ..Default::default() };
@@ -39,8 +42,40 @@ fn amounts_of_memory_take_the_usual_units() {
 #[test]
 fn a_region_must_lie_in_the_image() {
     for region in ["0,0,0,5", "90,0,11,5", "4294967295,0,2,2"] {
-        let options = crate::pattern::options(serde_json::json!({ "region": region }));
+        let options = options(json!({ "region": region }));
         let error = Output::plan("out.png", Size { width: 100, height: 100 }, false, &options).unwrap_err();
         assert!(error.to_string().contains(region));
+    }
+}
+
+#[test]
+fn a_size_past_the_format_names_the_limit_and_a_way_out() {
+    let plan = |name, (width, height)| Output::plan(name, Size { width, height }, false, &OutputOptions::default());
+    for (name, fits, too_large, limit) in [
+        ("a.webp", (16383, 16383), (1, 16384), "16,383"),
+        ("a.jpg", (65500, 65500), (65501, 1), "65,500"),
+        ("a.bmp", (37836, 37838), (37836, 37839), "4 GiB"),
+    ] {
+        plan(name, fits).unwrap();
+        let message = plan(name, too_large).unwrap_err().to_string();
+        assert!(message.contains(limit) && message.contains(".tif"), "{message}");
+    }
+    for name in ["a.tif", "a.dzi", "a.pmtiles", "a/"] {
+        assert!(plan(name, (MAX_SIDE, MAX_SIDE)).unwrap().memory().0 < 2 << 30);
+    }
+    assert!(plan("a.dzi", (1024, 600)).unwrap().to_string().contains("14 of 512x512 (jpg) in 11 levels"));
+}
+
+#[test]
+fn an_option_that_would_be_ignored_is_refused() {
+    for (name, settings) in [
+        ("a.png", json!({ "quality": 80 })),
+        ("a.png", json!({ "resume": true })),
+        ("a.jpg", json!({ "bit-depth": 16 })),
+        ("a.bmp", json!({ "compression": "small" })),
+        ("a.tif", json!({ "tile-format": "jpg" })),
+        ("a.dzi", json!({ "tile-format": "png", "quality": 80 })),
+    ] {
+        assert!(matches!(Output::check(name, &options(settings)), Err(OutputError::Usage(_))), "{name}");
     }
 }

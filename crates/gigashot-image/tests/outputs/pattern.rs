@@ -19,6 +19,16 @@ impl Pattern {
         Self { size, alpha, covered: Region::whole(size), painted: AtomicU64::new(0) }
     }
 
+    /// Blank but for a rectangle.
+    pub fn covering(self, covered: &str) -> Self {
+        Self { covered: covered.parse().unwrap(), ..self }
+    }
+
+    /// All of it, at eight bits a channel.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.expected(Region::whole(self.size), if self.alpha { PixelFormat::Rgba8 } else { PixelFormat::Rgb8 })
+    }
+
     pub fn at(&self, x: u32, y: u32) -> [u16; 4] {
         if self.is_blank(Region { x, y, width: 1, height: 1 }) {
             return if self.alpha { [0; 4] } else { [0x2020, 0x4040, 0x6060, 0xffff] };
@@ -118,4 +128,9 @@ pub fn read_png(bytes: &[u8]) -> (Size, Vec<u8>) {
         pixels.as_chunks_mut().0.iter_mut().for_each(|pair| *pair = u16::from_be_bytes(*pair).to_ne_bytes());
     }
     (Size { width: frame.width, height: frame.height }, pixels)
+}
+
+pub fn mean_error(a: &[u8], b: &[u8]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
 }

@@ -33,7 +33,7 @@ impl Painter for &Failing {
 
 #[test]
 fn an_error_a_panic_or_a_cancel_leaves_only_the_older_file() {
-    for (name, threads) in [("out.png", 1), ("out.png", 5)] {
+    for (name, threads) in [("out.png", 1), ("out.png", 5), ("out.webp", 3), ("out.tif", 3), ("out.dzi", 3)] {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);
         fs::write(&path, "older").unwrap();

@@ -1,5 +1,6 @@
 //! Scenes that our own code generates: seeded, and the same on every CPU. Units are metres, and +Y is up.
 
+mod city;
 mod forest;
 #[allow(dead_code)]
 mod kit;
@@ -8,6 +9,7 @@ use crate::{Error, Scene, error::Result};
 
 pub(crate) fn generate(name: &str) -> Result<Scene> {
     let mut scene = match name {
+        "city" => city::generate(),
         "forest" => forest::generate(),
         _ => Err(Error("there is no such demo; try demo:city, demo:dungeon or demo:forest".into())),
     }?;

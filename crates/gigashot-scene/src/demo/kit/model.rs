@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec2, Vec3};
+use rayon::prelude::*;
 
 use super::{Finish, Paint};
 use crate::Mesh;
@@ -97,6 +98,13 @@ impl Model {
                 let depth = 1.0 - (position[1] / height).clamp(0.0, 1.0);
                 colour[..3].iter_mut().for_each(|channel| *channel *= 1.0 - (1.0 - least) * depth * depth);
             }
+        }
+    }
+
+    /// Moves every point in the ground plane. Long edges stay straight, so draw them in pieces.
+    pub fn bend(&mut self, to: impl Fn(Vec2) -> Vec2 + Sync) {
+        for part in self.parts.values_mut() {
+            part.positions.par_iter_mut().for_each(|[x, _, z]| [*x, *z] = to(Vec2::new(*x, *z)).into());
         }
     }
 

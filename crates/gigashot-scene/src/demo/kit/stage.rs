@@ -8,7 +8,7 @@ use super::{Finish, Model};
 use crate::{Mesh, Scene, Transform};
 
 /// A finished model: a run of the scene's meshes, to be placed any number of times.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Prop([usize; 2]);
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gigashot_image::{Output, OutputOptions, Size, no_progress};
+use gigashot_image::{Output, Size, no_progress};
 use gigashot_lanes::Isa;
 
 use crate::{Error, Options, World, threads::on_threads};
@@ -38,7 +38,7 @@ fn check_output(path: &Path, options: &Options) -> Result<(), Error> {
     let square = options.image_size().resolve(1.0, &mut output)?;
     let Err(fault) = Output::plan(path, square, has_alpha, &output) else { return Ok(()) };
     // Until the picture's shape is known, a fault counts only if the thinnest picture has it too.
-    let could_fit =
-        |output: &OutputOptions| Output::plan(path, Size { height: 1, ..square }, has_alpha, output).is_ok();
-    if options.image_size().needs_aspect() && could_fit(&output) { Ok(()) } else { Err(fault.into()) }
+    let thinnest = Size { height: 1, ..square };
+    let could_fit = options.image_size().needs_aspect() && Output::plan(path, thinnest, has_alpha, &output).is_ok();
+    if could_fit { Ok(()) } else { Err(fault.into()) }
 }

@@ -6,7 +6,7 @@
 use gigashot_scene::Lens;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-use super::hull::{Bounds, Hull};
+use super::{bounds::Bounds, hull::Hull};
 
 /// The share of the image's tighter side that the scene spans.
 const FILL: f64 = 0.92;
@@ -76,7 +76,8 @@ impl<'a> Fit<'a> {
             Projection::Perspective(fov) => {
                 let slopes = slopes(fov, aspect);
                 let position = self.approach(slopes * FILL).0;
-                let near = (position.z - self.front) / 2.0;
+                // Far nearer than what is fitted, since a backdrop may pass close to the camera.
+                let near = (position.z - self.front) / 1024.0;
                 (position, Lens::Perspective { y_fov: 2.0 * libm::atan(slopes.y), near, far: f64::INFINITY })
             }
         };

@@ -9,51 +9,26 @@ use gigashot_scene::{Instance, Mesh, Scene};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::bounds::Bounds;
+
 /// Instances or triangles in one box.
 const RUN: usize = 256;
 
 /// Boxes and triangles that one query may test, which takes a few milliseconds. Past that, a box gives the answer.
-const BUDGET: usize = 1 << 18;
+const BUDGET: usize = 1 << 19;
 
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bounds {
-    pub min: DVec3,
-    pub max: DVec3,
-}
-
-impl Bounds {
-    const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-
-    pub fn centre(self) -> DVec3 {
-        (self.min + self.max) / 2.0
-    }
-
-    pub fn diagonal(self) -> f64 {
-        self.min.distance(self.max)
-    }
-
-    /// The greatest `direction · point` in the box.
-    pub fn reach(self, direction: DVec3) -> f64 {
-        (self.min * direction).max(self.max * direction).element_sum()
-    }
-
-    fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    fn placed(self, instance: &Instance) -> Self {
-        let centre = instance.world_from_mesh.transform_point3(self.centre());
-        let half = instance.world_from_mesh.matrix3.abs() * ((self.max - self.min) / 2.0);
-        Self { min: centre - half, max: centre + half }
-    }
-}
+/// An answer may be too large by this share of the scene's size.
+const TOLERANCE: f64 = 1e-9;
 
 /// The outer shape of the triangles that a scene draws.
 pub(crate) struct Hull {
     scene: Arc<Scene>,
-    meshes: Vec<MeshBoxes>,
-    instance_runs: Vec<Bounds>,
+    meshes: Arc<[MeshBoxes]>,
+    /// The instances that count, with neighbours together.
+    members: Vec<usize>,
+    member_runs: Vec<Bounds>,
+    /// Around the members' boxes, so not tight.
+    loose: Bounds,
 }
 
 struct MeshBoxes {
@@ -63,14 +38,60 @@ struct MeshBoxes {
 
 impl Hull {
     pub fn new(scene: Arc<Scene>) -> Self {
-        let meshes: Vec<_> = scene.meshes().par_iter().map(MeshBoxes::new).collect();
-        let instance_runs = (scene.instances().par_chunks(RUN))
-            .map(|run| {
-                let drawn = run.iter().filter(|instance| !meshes[instance.mesh].triangle_runs.is_empty());
-                drawn.map(|instance| meshes[instance.mesh].whole.placed(instance)).fold(Bounds::EMPTY, Bounds::union)
-            })
-            .collect();
-        Self { scene, meshes, instance_runs }
+        let meshes: Arc<[_]> = scene.meshes().par_iter().map(MeshBoxes::new).collect::<Vec<_>>().into();
+        let is_drawn = |&index: &usize| !meshes[scene.instances()[index].mesh].triangle_runs.is_empty();
+        let members = (0..scene.instances().len()).filter(is_drawn).collect();
+        let mut hull = Self { scene, meshes, members, member_runs: Vec::new(), loose: Bounds::EMPTY };
+        hull.loose = hull.around(&hull.members);
+        let keyed = hull.members.par_iter().map(|&index| (hull.loose.locality(hull.placed(index).centre()), index));
+        let mut keyed: Vec<_> = keyed.collect();
+        keyed.par_sort_unstable();
+        hull.members = keyed.into_iter().map(|(_, index)| index).collect();
+        hull.member_runs = hull.runs(&hull.members);
+        hull
+    }
+
+    /// The hull of what stands on a vast, plain ground or inside a sky box, if that is what the scene is.
+    pub fn without_backdrop(&self, up: DVec3) -> Option<Self> {
+        let is_vast = |bounds: Bounds| bounds.diagonal() > self.loose.diagonal() / 4.0;
+        let vast_runs = self.members.chunks(RUN).zip(&self.member_runs).filter(|(_, bounds)| is_vast(**bounds));
+        let mut backdrop: Vec<usize> =
+            vast_runs.flat_map(|(run, _)| run).copied().filter(|&index| is_vast(self.placed(index))).collect();
+        if backdrop.is_empty() || backdrop.len() == self.members.len() {
+            return None;
+        }
+        backdrop.sort_unstable();
+        let members: Vec<_> = self.members.iter().copied().filter(|at| backdrop.binary_search(at).is_err()).collect();
+        let member_runs = self.runs(&members);
+        let (inner, outer) = (member_runs.iter().copied().fold(Bounds::EMPTY, Bounds::union), self.around(&backdrop));
+        // At least this far on every side, the backdrop goes on.
+        let margins = (inner.min - outer.min).min(outer.max - inner.max);
+        let surrounds = (0..3).all(|axis| up[axis] != 0.0 || margins[axis] > 2.0 * inner.diagonal());
+        let triangles = |indices: &[usize]| -> usize {
+            indices.iter().map(|&index| self.scene.meshes()[self.scene.instances()[index].mesh].triangles.len()).sum()
+        };
+        let (scene, meshes) = (self.scene.clone(), self.meshes.clone());
+        (surrounds && triangles(&members) > triangles(&backdrop)).then_some(Self {
+            scene,
+            meshes,
+            members,
+            member_runs,
+            loose: inner,
+        })
+    }
+
+    fn placed(&self, index: usize) -> Bounds {
+        let instance = &self.scene.instances()[index];
+        self.meshes[instance.mesh].whole.placed(instance)
+    }
+
+    fn runs(&self, indices: &[usize]) -> Vec<Bounds> {
+        let around = |run: &[usize]| run.iter().map(|&index| self.placed(index)).fold(Bounds::EMPTY, Bounds::union);
+        indices.par_chunks(RUN).map(around).collect()
+    }
+
+    fn around(&self, indices: &[usize]) -> Bounds {
+        self.runs(indices).into_iter().fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// The box around the scene.
@@ -87,23 +108,22 @@ impl Hull {
             let placement = &instance.world_from_mesh;
             (placement.matrix3.transpose() * direction, direction.dot(placement.translation - origin))
         };
-        let mut open: BinaryHeap<_> = (self.instance_runs.iter().enumerate())
-            .filter(|(_, bounds)| **bounds != Bounds::EMPTY)
+        let mut open: BinaryHeap<_> = (self.member_runs.iter().enumerate())
             .map(|(run, bounds)| Candidate(bounds.reach(direction) - direction.dot(origin), Part::Instances(run)))
             .collect();
         let (mut best, mut vertex, mut work) = (f64::NEG_INFINITY, DVec3::ZERO, 0);
+        let tolerance = TOLERANCE * self.loose.diagonal();
         while let Some(Candidate(limit, part)) = open.pop() {
-            if limit <= best || work > BUDGET {
+            if limit <= best + tolerance || (work > BUDGET && best.is_finite()) {
                 return (best.max(limit), vertex);
             }
             match part {
                 Part::Instances(run) => {
-                    for (index, instance) in instances.iter().enumerate().skip(run * RUN).take(RUN) {
-                        let (boxes, (local, offset)) = (&self.meshes[instance.mesh], seen_from(instance));
-                        if !boxes.triangle_runs.is_empty() {
-                            open.push(Candidate(boxes.whole.reach(local) + offset, Part::Instance(index)));
-                        }
-                    }
+                    let candidates = self.members.iter().skip(run * RUN).take(RUN).map(|&index| {
+                        let (local, offset) = seen_from(&instances[index]);
+                        Candidate(self.meshes[instances[index].mesh].whole.reach(local) + offset, Part::Instance(index))
+                    });
+                    open.extend(candidates.filter(|candidate| candidate.0 > best));
                     work += RUN;
                 }
                 Part::Instance(index) => {

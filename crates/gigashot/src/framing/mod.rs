@@ -1,5 +1,6 @@
 //! Turns the camera options into a view: from the file, by hand, or fitted to the scene.
 
+mod bounds;
 mod fit;
 mod hull;
 mod sight;
@@ -75,7 +76,10 @@ fn fitted(
     options: &CameraOptions,
     size_for: impl FnOnce(f64) -> Result<Size, Error>,
 ) -> Result<Framing, Error> {
-    let (hull, compass) = (subject.hull(), Compass::new(options.up));
+    let compass = Compass::new(options.up);
+    // A view that is asked for shows everything. The default one looks for what the scene is about.
+    let detail = (orbit.is_none() && !options.ortho).then(|| subject.hull().without_backdrop(compass.up)).flatten();
+    let hull = detail.as_ref().unwrap_or(subject.hull());
     let bounds = hull.bounds();
     let axes = compass.orbit(orbit.unwrap_or_else(|| {
         let extent = bounds.max - bounds.min;

@@ -2,7 +2,7 @@
 
 use gigashot_render::View;
 use gigashot_scene::{Lens, Mesh, Scene};
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::hull::Hull;
 
@@ -13,7 +13,11 @@ const SEARCHED: usize = 1 << 20;
 pub(crate) fn has_surface(scene: &Scene) -> bool {
     let mut seen = vec![false; scene.meshes().len()];
     (scene.instances().iter())
-        .filter(|instance| instance.world_from_mesh.matrix3.to_cols_array() != [0.0; 9])
+        .filter(|instance| {
+            // Scaled to a point or a line, a mesh has no area left.
+            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = instance.world_from_mesh.matrix3;
+            [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3]
+        })
         .filter(|instance| !std::mem::replace(&mut seen[instance.mesh], true))
         .any(|instance| normals(&scene.meshes()[instance.mesh]).any(|normal| normal != DVec3::ZERO))
 }

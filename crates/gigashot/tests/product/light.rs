@@ -1,0 +1,115 @@
+//! Suns, exposure and backgrounds against geometry and arithmetic.
+
+use std::f32::consts::PI;
+
+use gigashot::{
+    PixelFormat, World, no_progress,
+    scene::{Scene, Transform},
+};
+
+use crate::support::*;
+
+/// Where the shadow of a speck one unit above the origin falls: east and north of it.
+fn shadow_of_speck(up: &str, light: &str) -> [f64; 2] {
+    let turn = |[x, y, z]: [f64; 3]| if up == "z" { [x, z, y] } else { [x, y, z] };
+    let mut scene = Scene::default();
+    add_box(&mut scene, "ground", white(), turn([0.0, -1.0, 0.0]), turn([4.6, 1.0, 4.6]));
+    add_box(&mut scene, "speck", flat([1.0; 3]), turn([0.0, 1.0, 0.0]), [0.06; 3]);
+    let flags = format!("{light} --up {up} --view top --ortho --size 400 --environment 0 --background white");
+    let [x, y] = centroid(&draw(&World::new(scene), &flags), |pixel| pixel[0] < 40);
+    [(x - 200.0) / 40.0, (200.0 - y) / 40.0]
+}
+
+#[test]
+fn shadows_fall_away_from_the_sun() {
+    let root = 3.0_f64.sqrt();
+    let cases = [
+        ("--sun 0,45", [0.0, -1.0]),
+        ("--sun 90,45", [-1.0, 0.0]),
+        ("--sun -90,30", [root, 0.0]),
+        ("--sun 210,45", [0.5, root / 2.0]),
+        ("--time-of-day 12:00", [0.0, 1.0 / root]),
+        // From the hour-angle formulas: elevation 40.2°, bearing 114.3°.
+        ("--time-of-day 09:00", [-1.079, 0.487]),
+        ("--time-of-day 15:00", [1.079, 0.487]),
+        // The built-in sun stands north-west of a map.
+        ("", [0.765, -0.765]),
+    ];
+    for up in ["y", "z"] {
+        for (light, expected) in cases {
+            assert_near(shadow_of_speck(up, light), expected, 0.03, light);
+        }
+    }
+}
+
+/// White ground under a sun of this intensity straight overhead.
+fn ground_under(intensity: f32) -> World {
+    let mut scene = Scene::default();
+    add_box(&mut scene, "ground", white(), [0.0; 3], [1.0; 3]);
+    scene.add_sun("", [0.0, 1.0, 0.0], [intensity; 3]).unwrap();
+    World::new(scene)
+}
+
+fn light_on(world: &World, flags: &str) -> f32 {
+    let shot = world.shot(&options(&format!("--view top --size 8x8 {flags}"))).unwrap();
+    let image = shot.image(PixelFormat::LinearRgbaF32, &mut no_progress).unwrap().image;
+    f32::from_ne_bytes(image.pixel(4, 4)[4..8].try_into().unwrap())
+}
+
+#[test]
+fn light_follows_the_arithmetic() {
+    let cases = [
+        (2.0, "--environment 0", 2.0 / PI),
+        (2.0, "--environment 0 --exposure -1", 1.0 / PI),
+        (2.0, "--environment 0.3 --sun off", 0.3),
+        (2.0, "--environment 0 --sun 0,30", 1.5 / PI),
+        (0.0, "--environment 0.5 --sun scene", 0.5),
+        (1e5, "--environment 0", 1e5 / PI),
+        (1e5, "--environment 0 --tone-map none", 1.0),
+        (1024.0, "--environment 0 --tone-map none --exposure -10", 1.0 / PI),
+    ];
+    for (intensity, flags, expected) in cases {
+        let found = light_on(&ground_under(intensity), flags);
+        assert!((found / expected - 1.0).abs() < 0.06, "{intensity} {flags}: {found}, not {expected}");
+    }
+}
+
+#[test]
+fn a_sun_in_lux_looks_like_the_built_in_one() {
+    for flags in ["--size 32", "--size 32 --exposure -1"] {
+        let plain = draw(&ground_under(3.0), flags);
+        for lux in [683.0, 1e5] {
+            let image = draw(&ground_under(lux), flags);
+            assert!(image.bytes().iter().zip(plain.bytes()).all(|(a, b)| a.abs_diff(*b) <= 1), "{lux} {flags}");
+        }
+    }
+}
+
+#[test]
+fn evening_is_warm_and_night_is_dark_but_not_black() {
+    let world = ground_under(3.0);
+    let west_wall = |flags: &str| draw(&world, &format!("--view left --size 8x8 {flags}")).pixel(4, 4).to_vec();
+    let evening = west_wall("--time-of-day 18:00 --environment 0");
+    assert!(evening[0] > evening[2] + 40, "{evening:?}");
+    let night = west_wall("--time-of-day 03:00");
+    assert!((20..130).contains(&night[2]) && night[2] > night[0], "{night:?}");
+}
+
+#[test]
+fn the_built_in_sun_stays_up_when_the_camera_looks_up() {
+    let mut scene = Scene::default();
+    let cube = add_cube_mesh(&mut scene, white());
+    scene.place("ground", cube, Transform::at([0.0, -1.0, 0.0]).scaled([100.0, 1.0, 100.0])).unwrap();
+    scene.place("tower", cube, Transform::IDENTITY.scaled([2.0, 50.0, 2.0])).unwrap();
+    let image = draw(&World::new(scene), "--eye 0,1,6 --target 0,30,2 --size 16x16 --environment 0");
+    assert!(image.pixel(8, 8)[0] > 150);
+}
+
+#[test]
+fn a_background_colour_is_written_exactly() {
+    let world = ground_under(3.0);
+    for (colour, rgba) in [("#1e90ff", [30, 144, 255, 255]), ("white", [255; 4]), ("#ff000080", [255, 0, 0, 128])] {
+        assert_eq!(draw(&world, &format!("--size 32 --exposure 2 --background {colour}")).pixel(0, 0), rgba);
+    }
+    assert_eq!(draw(&world, "--size 32 --background transparent").pixel(0, 0)[3], 0);
+}

@@ -1,0 +1,10 @@
+//! Tests of the real command and the public library.
+
+mod cameras;
+mod command;
+mod corpus;
+mod failures;
+mod invariance;
+mod library;
+mod light;
+mod support;

@@ -1,8 +1,8 @@
 //! One picture of a world, and the job that writes it.
 
-use std::{path::Path, sync::Arc, time::SystemTime};
+use std::{path::Path, sync::Arc};
 
-use gigashot_image::{Fingerprint, Format, Image, OnProgress, Output, PixelFormat, Size};
+use gigashot_image::{Fingerprint, Image, OnProgress, Output, PixelFormat, Size};
 use gigashot_lanes::Isa;
 use gigashot_render::{Renderer, Settings};
 
@@ -84,9 +84,9 @@ impl<'a> Shot<'a> {
     /// The first half of [`Self::save`], for those who want the warnings before a long run.
     pub fn job(&self, path: impl AsRef<Path>) -> Result<Job<'_>, Error> {
         let output = self.plan(path)?;
-        let settings = self.settings(Format::is_float(output.format()));
+        let settings = self.settings(output.format().is_float());
         let fingerprint = match output.is_resumable() {
-            true => on_threads(&self.options.output, || self.fingerprint(&settings))?,
+            true => on_threads(&self.options.output, || self.fingerprint(&settings))??,
             false => Fingerprint::default(),
         };
         let (renderer, warnings) = self.renderer(settings)?;
@@ -113,12 +113,14 @@ impl<'a> Shot<'a> {
     }
 
     /// All that decides the pixels. `Debug` prints every field, and floats in full.
-    fn fingerprint(&self, settings: &Settings) -> Fingerprint {
+    fn fingerprint(&self, settings: &Settings) -> Result<Fingerprint, Error> {
         let (scene, mut fingerprint) = (self.subject.scene(), Fingerprint::default());
         match scene.content_hash() {
             Some(hash) => fingerprint.add("the scene", hash),
-            // A scene built in code has no hash, so it matches no earlier run.
-            None => fingerprint.add("the scene", format!("{:?}", SystemTime::now())),
+            None if self.options.output.resume => {
+                return Err(Error::Usage("only a scene read from files can be resumed; leave out `resume`".into()));
+            }
+            None => fingerprint.add("the scene", "built in code"),
         };
         let drawn = scene.instances().iter().flat_map(|instance| {
             let [x, y, z] = instance.world_from_mesh.translation.to_array().map(f64::to_bits);
@@ -129,7 +131,7 @@ impl<'a> Shot<'a> {
             .add("the camera or size", format!("{:?}", self.framing.view))
             .add("the light or quality", format!("{settings:?}"))
             .add("gigashot's version", env!("CARGO_PKG_VERSION"));
-        fingerprint
+        Ok(fingerprint)
     }
 }
 
@@ -137,6 +139,11 @@ impl Job<'_> {
     /// What will not show as the scene or the options meant.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// What is to be written.
+    pub fn output(&self) -> &Output {
+        &self.output
     }
 
     /// What else is worth knowing, such as why an earlier run cannot be resumed.

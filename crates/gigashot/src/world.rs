@@ -6,6 +6,7 @@ use std::{
 };
 
 use gigashot_scene::Scene;
+use percent_encoding::percent_decode_str;
 
 use crate::{Error, Info, Options, Shot, options::Selection, subject::Subject, threads::on_threads};
 
@@ -72,7 +73,8 @@ impl World {
 
     fn inputs(&self) -> impl Iterator<Item = PathBuf> {
         self.paths.iter().flat_map(|path| {
-            let images = self.scene.images().iter().map(|image| image.name().replace('\\', "/"));
+            let images = self.scene.images().iter();
+            let images = images.map(|image| percent_decode_str(image.name()).decode_utf8_lossy().replace('\\', "/"));
             images.map(|name| path.parent().unwrap_or(path).join(name)).chain([path.clone()])
         })
     }

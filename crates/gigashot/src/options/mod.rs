@@ -8,7 +8,9 @@ mod selection;
 mod text;
 
 pub use camera::{CameraOptions, Point, Side, Up};
-pub use gigashot_image::{BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions};
+pub use gigashot_image::{
+    BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, TileFormat, TileSize,
+};
 pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Sunlight, Switch, TimeOfDay, ToneMap};
 pub use selection::Selection;
 use serde::Deserialize;

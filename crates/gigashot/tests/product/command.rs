@@ -51,6 +51,7 @@ fn wrong_usage_is_found_before_the_scene_is_read() {
         ("--size 1048577x1", "1048576"),
         ("--size 10x10 --region 5,5,6,1", "region"),
         ("--size 10 --region 5,5,6,1", "region"),
+        ("--resume", "--resume"),
         ("-o out.gif", "out.gif"),
     ] {
         let message = folder.fail(2, &format!("render absent.glb -o out.png {flags}"));

@@ -44,10 +44,24 @@ fn an_unwritable_output_is_reported_before_the_scene_is_read() {
 }
 
 #[test]
+fn a_format_limit_is_reported_before_the_scene_is_read() {
+    let folder = Folder::new();
+    for (flags, limit) in [
+        ("-o out.webp --size 16384", "16,383"),
+        ("-o out.jpg --size 100x65501", "65,500"),
+        ("-o out.bmp --size 40000x40000", "4 GiB"),
+    ] {
+        assert!(folder.fail(1, &format!("render absent.glb {flags}")).contains(limit), "{flags}");
+    }
+    // A square of this side would pass 4 GiB, but the camera's picture is half as high.
+    folder.run("render yard.gltf -o out.bmp --size 40000 --dry-run");
+}
+
+#[test]
 fn the_output_never_replaces_an_input() {
     let folder = Folder::new();
     folder.run("render yard.gltf -o wood.png --size 8");
-    folder.write_textured("wood.gltf", "wood.png");
+    folder.write_textured("wood.gltf", "w%6fod.png");
     folder.write_yard("scene.png", |_| {});
     for (scene, output) in [("wood.gltf", "./wood.png"), ("scene.png", "scene.png")] {
         let before = folder.read(output);

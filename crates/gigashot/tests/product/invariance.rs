@@ -20,9 +20,9 @@ fn random_shot(random: &mut fastrand::Rng, case: usize) -> (String, [usize; 2]) 
 #[test]
 fn bytes_do_not_depend_on_tile_threads_memory_or_instruction_set() {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
-    for (case, extension) in FORMATS.iter().enumerate() {
+    for (case, extension) in ["png", "tif", "exr", "jpg", "pmtiles", "webp"].into_iter().enumerate() {
         let (mut shot, _) = random_shot(&mut random, case);
-        if *extension == "jpg" {
+        if extension == "jpg" {
             shot += " --background white";
         }
         folder.run(&format!("{shot} -o first.{extension}"));
@@ -36,8 +36,6 @@ fn bytes_do_not_depend_on_tile_threads_memory_or_instruction_set() {
         }
     }
 }
-
-const FORMATS: [&str; 4] = ["png", "png", "png", "png"];
 
 #[test]
 fn a_region_equals_the_crop_of_the_whole() {

@@ -75,6 +75,20 @@ fn light_follows_the_arithmetic() {
 }
 
 #[test]
+fn exr_holds_plain_light_unless_a_tone_map_is_named() {
+    let folder = Folder::new();
+    // Past white, only plain light tells one exposure from the next.
+    let differs = |flags: &str| {
+        let [bright, brighter] = [4, 5].map(|stops| {
+            folder.run(&format!("render yard.gltf -o out.exr --size 32 --environment 1 --exposure {stops} {flags}"));
+            folder.read("out.exr")
+        });
+        bright != brighter
+    };
+    assert!(differs("") && !differs("--tone-map none"));
+}
+
+#[test]
 fn a_sun_in_lux_looks_like_the_built_in_one() {
     for flags in ["--size 32", "--size 32 --exposure -1"] {
         let plain = draw(&ground_under(3.0), flags);

@@ -7,4 +7,5 @@ mod failures;
 mod invariance;
 mod library;
 mod light;
+mod resume;
 mod support;

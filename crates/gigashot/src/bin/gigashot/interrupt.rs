@@ -37,7 +37,7 @@ impl Interrupt {
     }
 
     /// Dies of the signal, if one came: only that tells a shell to stop its loop too.
-    pub fn resume(&self) {
+    pub fn pass_on(&self) {
         if self.has_come() {
             drop(low_level::emulate_default_handler(self.0.load(Ordering::Relaxed) as c_int));
         }

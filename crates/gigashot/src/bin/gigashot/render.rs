@@ -35,8 +35,11 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
         if interrupt.has_come() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     drop(bar);
+    if matches!(outcome, Err(Error::Cancelled)) && job.output().is_resumable() {
+        terminal::tell("note", "to carry on from here, run the same command with --resume");
+    }
     if outcome.is_err() {
-        interrupt.resume();
+        interrupt.pass_on();
     }
     Ok(outcome?)
 }

@@ -26,7 +26,7 @@ const DECLINATION: f64 = 10.0;
 /// The optical depth of clear air overhead, for red, green and blue.
 const AIR: [f64; 3] = [0.03, 0.075, 0.16];
 
-const MOONLIGHT: [f32; 3] = [0.2, 0.27, 0.45];
+const MOONLIGHT: [f32; 3] = [0.3, 0.45, 0.9];
 const NIGHT_SKY: f32 = 0.04;
 
 /// `key_axes` are those of the camera that the built-in sun follows. `linear` tells that the file holds plain light.

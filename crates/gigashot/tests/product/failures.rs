@@ -87,7 +87,7 @@ fn a_full_disk_leaves_the_older_file() {
 #[cfg(unix)]
 #[test]
 fn a_signal_at_any_stage_leaves_the_older_file() {
-    use std::{os::unix::process::ExitStatusExt, process::Command, thread::sleep, time::Duration};
+    use std::{os::unix::process::ExitStatusExt, thread::sleep, time::Duration};
 
     let folder = Folder::new();
     folder.write("out.png", OLDER);
@@ -97,8 +97,25 @@ fn a_signal_at_any_stage_leaves_the_older_file() {
         while while_writing && folder.names() == before && child.try_wait().unwrap().is_none() {
             sleep(Duration::from_millis(5));
         }
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        send(signal, &child);
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert_eq!((folder.names(), folder.read("out.png")), (before.clone(), OLDER.into()));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_a_job_whose_reader_has_stalled() {
+    use std::{io::Read, os::unix::process::ExitStatusExt, process::Stdio};
+
+    let folder = Folder::new();
+    let mut child = folder.command("render demo:forest -o - --size 4096").stdout(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 64]).unwrap();
+    send(15, &child);
+    assert_eq!(child.wait().unwrap().signal(), Some(15));
+}
+
+#[cfg(unix)]
+fn send(signal: i32, child: &std::process::Child) {
+    std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
 }

@@ -106,7 +106,7 @@ fn evening_is_warm_and_night_is_dark_but_not_black() {
     let evening = west_wall("--time-of-day 18:00 --environment 0");
     assert!(evening[0] > evening[2] + 40, "{evening:?}");
     let night = west_wall("--time-of-day 03:00");
-    assert!((20..130).contains(&night[2]) && night[2] > night[0], "{night:?}");
+    assert!((20..150).contains(&night[2]) && night[2] > night[0], "{night:?}");
 }
 
 #[test]

@@ -6,12 +6,12 @@ use gigashot::{Error, World, no_progress, scene::Scene};
 
 use crate::support::*;
 
-const SHOT: &str = "--size 1024x512 --tile-size 64";
+const SHOT: &str = "--size 4096x128 --samples 1";
 
-/// Stops a job halfway, then resumes it with more flags. Returns the notes, and the share that was drawn again.
+/// Stops a job near its end, then resumes it with more flags. Returns the notes, and the share that was drawn again.
 fn resume(folder: &Folder, flags: &str, between: impl FnOnce()) -> (Vec<String>, f64) {
     let (open, output) = (|| World::open([folder.path("yard.gltf")]).unwrap(), folder.path("out.tif"));
-    let stopped = open().shot(&options(SHOT)).unwrap().save(&output, &mut |progress| {
+    let stopped = open().shot(&options(&format!("{SHOT} --threads 1"))).unwrap().save(&output, &mut |progress| {
         if progress.done > progress.total * 3 / 4 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     assert!(matches!(stopped, Err(Error::Cancelled)) && !output.exists());

@@ -11,6 +11,7 @@ use std::{
 use signal_hook::{consts, flag, low_level};
 
 /// The number of the signal that has come, or 0.
+#[derive(Default)]
 pub struct Interrupt(Arc<AtomicUsize>);
 
 impl Interrupt {

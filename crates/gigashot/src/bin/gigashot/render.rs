@@ -28,7 +28,9 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
     job.notes().iter().for_each(|note| terminal::tell("note", note));
 
     // Nothing has been written so far, so until here a signal could simply end the process.
-    let interrupt = Interrupt::catch();
+    // With a pipe it still can, and must: a write may block for ever.
+    let is_pipe = output.as_os_str() == "-" || output.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let interrupt = if is_pipe { Interrupt::default() } else { Interrupt::catch() };
     let bar = Bar::new();
     let outcome = job.run(&mut |progress| {
         bar.show(progress);

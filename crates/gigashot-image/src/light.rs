@@ -35,8 +35,8 @@ impl Tables {
 }
 
 /// Lays RGBA8 pixels over white paper, giving RGB8.
-pub fn flatten(rgba: &[u8], rgb: &mut [u8]) {
-    let tables = &*TABLES;
+pub fn flatten<'a>(pixels: Pixels<'_>, out: &'a mut Buffer) -> Pixels<'a> {
+    let (tables, rgba, rgb) = (&*TABLES, pixels.bytes, out.reset(pixels.bytes.len() / 4 * 3));
     for (&[red, green, blue, alpha], out) in rgba.as_chunks().0.iter().zip(rgb.as_chunks_mut().0) {
         *out = match u32::from(alpha) {
             255 => [red, green, blue],
@@ -45,6 +45,7 @@ pub fn flatten(rgba: &[u8], rgb: &mut [u8]) {
                 .map(|code| tables.encode((tables.linear[usize::from(code)] * alpha + WHITE * (255 - alpha)) / 255)),
         };
     }
+    Pixels { format: PixelFormat::Rgb8, size: pixels.size, bytes: out }
 }
 
 /// The size of a picture once halved.

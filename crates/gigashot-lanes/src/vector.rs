@@ -350,6 +350,13 @@ impl<S: Simd> I<S> {
         Self((low + MAGIC).0.bitcast::<S::i32s>().unzip_low((high + MAGIC).0.bitcast::<S::i32s>()))
     }
 
+    /// The even lanes of both, and the odd ones.
+    #[inline(always)]
+    pub fn deinterleave(self, next: Self) -> [Self; 2] {
+        let (even, odd) = self.0.deinterleave(next.0);
+        [Self(even), Self(odd)]
+    }
+
     /// The lanes that `mask` picks, moved to the front; the rest are unspecified.
     #[inline(always)]
     pub fn compress(self, mask: Mask<S>) -> Self {

@@ -53,6 +53,14 @@ pub struct Code {
     pub length: u16,
 }
 
+impl Code {
+    /// The bits and the length of this code followed by `next`.
+    #[inline(always)]
+    pub fn then(self, next: Self) -> (u64, u32) {
+        (u64::from(self.bits) | u64::from(next.bits) << self.length, u32::from(self.length) + u32::from(next.length))
+    }
+}
+
 /// A Huffman code of at most `longest` bits for each symbol that has a count. At least two must have one.
 pub fn codes<const N: usize>(counts: &[u32; N], longest: usize) -> [Code; N] {
     let mut leaves = Vec::with_capacity(N);

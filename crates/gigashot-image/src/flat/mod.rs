@@ -15,7 +15,7 @@ use crate::{Format, OutputError, OutputOptions, PixelFormat, Region};
 
 pub fn bands(format: Format, region: Region, pixels: PixelFormat) -> Bands {
     match format {
-        Format::Jpeg => Bands::fixed(region, jpeg::STRIP_ROWS),
+        Format::Jpeg => Bands::fixed(region, crate::codec::jpeg::STRIP_ROWS),
         Format::Exr => Bands::fixed(region, exr::BLOCK_ROWS),
         Format::WebP => Bands::fixed(region, webp::GROUP_ROWS),
         _ => Bands::free(region, pixels),

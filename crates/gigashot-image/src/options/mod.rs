@@ -28,7 +28,7 @@ pub struct OutputOptions {
     #[arg(long, value_name = "8|16")]
     pub bit_depth: Option<BitDepth>,
 
-    /// Trades time for file size in PNG, TIFF, EXR and lossy WebP (balanced unless given)
+    /// Trades time for file size in PNG, TIFF, EXR and lossy WebP (fast unless given)
     #[arg(long, value_name = "EFFORT")]
     pub compression: Option<Compression>,
 

@@ -165,9 +165,9 @@ pub enum BitDepth {
 /// How hard an encoder tries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Compression {
-    /// Nearly as quick as can be, nearly as small
+    /// Takes little of the time
     #[default]
-    Balanced,
+    Fast,
     /// Several times slower to encode, for a smaller file
     Small,
 }

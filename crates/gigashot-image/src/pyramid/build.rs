@@ -5,8 +5,6 @@ use std::collections::hash_map;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
-use gigashot_lanes::Isa;
-
 use super::Pyramid;
 use super::grid::Tile;
 use super::journal::{self, Entry, Journal, Kept};
@@ -35,9 +33,7 @@ pub fn run(
     kept: &Kept,
     store: &mut dyn Store,
 ) -> Result<(), OutputError> {
-    let isa = Isa::selected().map_err(|error| OutputError::Usage(error.to_string()))?;
-    let maker =
-        Maker { pyramid, source: job.source, journal, isa, background: Mutex::default(), idle: Mutex::default() };
+    let maker = Maker { pyramid, source: job.source, journal, background: Mutex::default(), idle: Mutex::default() };
     let mut writer = Writer { maker: &maker, store, group: Vec::new(), blanks: HashMap::new() };
     job.run(walk::steps(pyramid, job.source, kept), |part| maker.make(part), |made, bytes| writer.write(made, bytes))
 }
@@ -46,7 +42,6 @@ struct Maker<'a> {
     pyramid: &'a Pyramid,
     source: &'a dyn Source,
     journal: &'a Journal,
-    isa: Isa,
     /// One pixel, once a blank tile has been met.
     background: Mutex<Vec<u8>>,
     /// Parents' pixels, for use again.
@@ -88,7 +83,7 @@ impl Maker<'_> {
         self.pyramid.codec.encode(pixels, scratch, out)?;
         let made = Made::Tile { tile: step.tile, length: out.len(), crc: crc32fast::hash(out) };
         if step.parent.is_some() {
-            let half = light::halve(self.isa, pixels, &mut scratch.resized);
+            let half = light::halve(scratch.isa, pixels, &mut scratch.resized);
             if step.tile.level == self.pyramid.group_level() {
                 out.push(half.bytes);
             }
@@ -179,7 +174,7 @@ impl Writer<'_> {
             hash_map::Entry::Occupied(known) => known.into_mut(),
             hash_map::Entry::Vacant(place) => {
                 let (mut raw, mut encoded) = Default::default();
-                codec.encode(self.maker.blank(tile, size, &mut raw)?, &mut Scratch::default(), &mut encoded)?;
+                codec.encode(self.maker.blank(tile, size, &mut raw)?, &mut Scratch::for_this_cpu()?, &mut encoded)?;
                 place.insert(encoded)
             }
         };

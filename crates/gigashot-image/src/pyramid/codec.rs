@@ -3,8 +3,8 @@
 use std::io;
 
 use crate::buffer::Buffer;
-use crate::codec::jpeg::Chroma;
-use crate::codec::{Scratch, jpeg, png, subtract, webp};
+use crate::codec::jpeg::Jpeg;
+use crate::codec::{Scratch, png, subtract, webp};
 use crate::pixels::Pixels;
 use crate::{Compression, PixelFormat, Quality, Size, TileFormat};
 
@@ -33,7 +33,7 @@ impl TileCodec {
         let mut padded = std::mem::take(&mut scratch.resized);
         let pixels = if size == pixels.size { pixels } else { pad(pixels, size, &mut padded) };
         match format {
-            TileFormat::Jpg => jpeg::encode(pixels, self.quality, Chroma::Yuv420, scratch, out)?,
+            TileFormat::Jpg => Jpeg { quality: self.quality, halves_colour: true }.tile(pixels, scratch, out),
             TileFormat::Png => png::encode(pixels, self.effort, scratch, out)?,
             TileFormat::Webp => webp::encode(pixels, self.quality, self.effort, out)?,
         }

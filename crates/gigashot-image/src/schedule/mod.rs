@@ -165,7 +165,7 @@ impl<T: Tag, N: Send> Pool<'_, '_, T, N> {
     }
 
     fn take_tasks(&self) -> Result<(), OutputError> {
-        let (mut painter, mut scratch) = (None, Scratch::default());
+        let (mut painter, mut scratch) = (None, Scratch::for_this_cpu()?);
         let mut queue = lock(&self.queue);
         while !queue.is_over() {
             let Some(task) = queue.take() else {

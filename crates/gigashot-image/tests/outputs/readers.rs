@@ -126,6 +126,21 @@ fn lossy_files_are_smaller_and_close() {
 }
 
 #[test]
+fn jpeg_is_as_faithful_and_as_small_as_libjpegs() {
+    let (Some(vips), folder) = (program("vips"), tempfile::tempdir().unwrap()) else { return };
+    let [png, ours, theirs] = ["a.png", "ours.jpg", "theirs.jpg"].map(|name| folder.path().join(name));
+    let source = Pattern::new(1001, 603, false).covering("37,21,900,555");
+    source.save(&png, &OutputOptions::default()).unwrap();
+    for quality in [5, 75, 90, 100] {
+        source.save(&ours, &options(json!({ "quality": quality }))).unwrap();
+        output_of(Command::new(&vips).arg("jpegsave").args([&png, &theirs]).arg(format!("--Q={quality}")));
+        let [ours, theirs] = [&ours, &theirs]
+            .map(|path| (fs::metadata(path).unwrap().len(), mean_error(&raw_pixels(&vips, path, ""), &source.bytes())));
+        assert!(ours.0 < theirs.0 / 50 * 51 + 1000 && ours.1 < theirs.1 * 1.03, "{quality}: {ours:?} {theirs:?}");
+    }
+}
+
+#[test]
 fn overviews_are_what_libvips_gets_by_shrinking_in_linear_light() {
     let (Some(vips), folder) = (program("vips"), tempfile::tempdir().unwrap()) else { return };
     let [tiff, linear, small, reference] =

@@ -132,6 +132,7 @@ mod tests {
     use super::super::archive::Archive;
     use super::*;
     use crate::buffer::Buffer;
+    use crate::codec::Scratch;
     use crate::pixels::Pixels;
     use crate::pyramid::journal::Entry;
     use crate::{Format, Region, Size};
@@ -144,7 +145,7 @@ mod tests {
         let pyramid = Pyramid::new(Format::Tiff, Region::whole(size), PixelFormat::Rgb8, &Default::default());
         let (pixels, mut bytes) = ([10, 20, 30].repeat(256 * 256), Buffer::default());
         let pixels = Pixels { format: PixelFormat::Rgb8, size, bytes: &pixels };
-        pyramid.codec.encode(pixels, &mut Default::default(), &mut bytes).unwrap();
+        pyramid.codec.encode(pixels, &mut Scratch::for_this_cpu().unwrap(), &mut bytes).unwrap();
         for (gap, magic) in [(u32::MAX - 100_000, b"II*"), (u32::MAX - 100, b"II+"), (u32::MAX, b"II+")] {
             let mut archive = Archive::open(Tiff::new(&pyramid, None), &folder.path().join("data"), &path).unwrap();
             // A hole in the file stands for other tiles.

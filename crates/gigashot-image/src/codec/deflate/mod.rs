@@ -1,5 +1,8 @@
 //! Deflate (RFC 1951) in pieces that can be joined, and the zlib frame around them (RFC 1950).
 
+mod fast;
+
+use gigashot_lanes::{Isa, dispatch};
 use sirocco::deflate::{Encoder, Flush, Level, compress_bound};
 
 use crate::Compression;
@@ -39,12 +42,17 @@ impl Adler {
 }
 
 /// One thread's compressor.
-#[derive(Default)]
 pub struct Deflater {
-    matcher: Option<Encoder>,
+    isa: Isa,
+    fast: fast::Coder,
+    thorough: Option<Encoder>,
 }
 
 impl Deflater {
+    pub fn new(isa: Isa) -> Self {
+        Self { isa, fast: fast::Coder::default(), thorough: None }
+    }
+
     /// Appends a whole zlib stream.
     pub fn zlib(&mut self, bytes: &[u8], effort: Compression, out: &mut Buffer) {
         out.push(&ZLIB_HEADER);
@@ -54,13 +62,48 @@ impl Deflater {
 
     /// Appends blocks that are not final, refer to nothing before them and end on a byte boundary.
     pub fn piece(&mut self, bytes: &[u8], effort: Compression, out: &mut Buffer) {
-        let level = if effort == Compression::Small { Level::DEFAULT } else { Level::FASTEST };
-        let matcher = self.matcher.get_or_insert_with(|| Encoder::new(sirocco::Format::Deflate, level));
+        if effort == Compression::Fast {
+            // No lanes, but the instruction sets with wide ones also shift and count bits more quickly.
+            return dispatch!(self.isa, simd => { let _ = simd; self.fast.piece(bytes, out) });
+        }
+        let matcher = self.thorough.get_or_insert_with(|| Encoder::new(sirocco::Format::Deflate, Level::DEFAULT));
         matcher.reset();
         let room = out.spare(compress_bound(sirocco::Format::Deflate, bytes.len()) + 16);
         let progress = matcher.compress(bytes, room, Flush::Sync);
         assert!(!progress.full, "the bound holds");
         let written = progress.output.len();
         out.advance(written);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_mix_of_runs_repeats_and_noise_inflates_to_itself() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut deflaters = Vec::from_iter(Isa::available().into_iter().map(Deflater::new));
+        for round in 0..400 {
+            let (mut bytes, length) = (Vec::new(), if round < 40 { round } else { random.usize(..1 << (round % 21)) });
+            while bytes.len() < length {
+                let count = 1 + random.usize(..1 << (round % 13));
+                let far = [1, 3, 32767, 32768, 32769, 65536, random.usize(1..999)][random.usize(..7)];
+                match random.u8(..4) {
+                    0 => bytes.resize(bytes.len() + count, 0),
+                    1 if far <= bytes.len() => (0..count).for_each(|_| bytes.push(bytes[bytes.len() - far])),
+                    2 => bytes.extend((0..count).map(|_| random.u32(..).trailing_zeros() as u8)),
+                    _ => bytes.extend((0..count).map(|_| random.u8(..))),
+                }
+            }
+            bytes.truncate(length);
+            let streams = Vec::from_iter(deflaters.iter_mut().map(|deflater| {
+                let mut out = Buffer::default();
+                deflater.zlib(&bytes, Compression::Fast, &mut out);
+                out.to_vec()
+            }));
+            assert!(streams.iter().all(|stream| *stream == streams[0]));
+            assert!(sirocco::decompress(sirocco::Format::Zlib, &streams[0], length).unwrap() == bytes);
+        }
     }
 }

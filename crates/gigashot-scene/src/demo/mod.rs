@@ -1,8 +1,9 @@
 //! Scenes that our own code generates: seeded, and the same on every CPU. Units are metres, and +Y is up.
 
 mod city;
+mod dungeon;
 mod forest;
-#[allow(dead_code)]
+
 mod kit;
 
 use crate::{Error, Scene, error::Result};
@@ -10,6 +11,7 @@ use crate::{Error, Scene, error::Result};
 pub(crate) fn generate(name: &str) -> Result<Scene> {
     let mut scene = match name {
         "city" => city::generate(),
+        "dungeon" => dungeon::generate(),
         "forest" => forest::generate(),
         _ => Err(Error("there is no such demo; try demo:city, demo:dungeon or demo:forest".into())),
     }?;

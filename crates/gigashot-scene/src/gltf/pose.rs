@@ -28,6 +28,7 @@ impl Skeleton {
         let first = skin.joints.first().ok_or_else(|| Error::damaged("a skin has no joints"))?;
         let world_from_mesh = DAffine3::from_translation(first.of("node", world_from_nodes)?.translation);
         intact!(binds.as_ref().is_none_or(|binds| binds.len() >= skin.joints.len()), "a skin lacks bind matrices");
+        accessors.budget.spend(skin.joints.len(), size_of::<Affine3A>())?;
         let mesh_from_world = world_from_mesh.inverse();
         let joints = skin.joints.iter().enumerate().map(|(at, joint)| {
             let bind = binds.as_ref().map_or(Mat4::IDENTITY, |binds| Mat4::from_cols_array(&binds[at]));

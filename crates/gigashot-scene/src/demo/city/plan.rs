@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec2, Vec3, vec2};
 use crate::demo::kit::{Dice, Rect, raised};
 
 pub const HALF_WIDTH: f32 = 430.0;
-pub const NORTH_EDGE: f32 = -392.0;
+pub const NORTH_EDGE: f32 = -459.0;
 pub const SOUTH_EDGE: f32 = 262.0;
 /// From the middle of the river to each quay.
 pub const BANK: f32 = 30.0;
@@ -42,14 +42,15 @@ pub struct Block {
 }
 
 /// Rows of blocks, with their north and south kerbs. Each word fills the space between two avenues.
-const ROWS: [([f32; 2], [&str; 5]); 10] = [
+const ROWS: [([f32; 2], [&str; 5]); 11] = [
+    ([-453.0, -397.0], ["ff", "gf", "ff", "ff", "ff"]),
     ([-386.0, -334.0], ["ff", "ff", "ff", "ff", "ff"]),
     ([-323.0, -267.0], ["ff", "ff", "fg", "ff", "ff"]),
     ([-256.0, -200.0], ["ff", "ff", "ff", "of", "ff"]),
     ([-189.0, -175.0], ["--", "--", "--", "--", "--"]),
     ([-164.0, -108.0], ["ff", "P", "ff", "tt", "ff"]),
     ([-97.0, -50.0], ["mm", " ", "D", "mm", "mm"]),
-    ([47.0, 89.0], ["hhh", "hmh", "hsh", "mhm", "hhh"]),
+    ([47.0, 89.0], ["hhh", "hmh", "hhm", "smh", "hhh"]),
     ([94.5, 152.0], ["hhhh", "hhh", "Ch", "hgh", "hhh"]),
     ([157.5, 202.0], ["hgh", "hhhh", "hhh", "hhhh", "hsh"]),
     ([207.5, 257.0], ["hhh", "hhh", "hhhh", "hhh", "hhhh"]),

@@ -8,6 +8,7 @@ mod roof;
 mod shapes;
 mod stage;
 mod textures;
+pub mod trees;
 
 use glam::{Affine3A, Vec2, Vec3};
 

@@ -55,7 +55,7 @@ impl Finish {
             Self::Stone | Self::Paving => Some(8.0),
             Self::Plaster => Some(14.0),
             Self::Grass => Some(36.0),
-            Self::Water => Some(70.0),
+            Self::Water => Some(48.0),
         }
     }
 

@@ -20,8 +20,8 @@ pub struct Side {
 
 impl Rect {
     /// Between two values of X and two of Z, in either order.
-    pub fn new([x0, x1]: [f32; 2], [z0, z1]: [f32; 2]) -> Self {
-        Self { min: vec2(x0, z0).min(vec2(x1, z1)), max: vec2(x0, z0).max(vec2(x1, z1)) }
+    pub const fn new([x0, x1]: [f32; 2], [z0, z1]: [f32; 2]) -> Self {
+        Self { min: vec2(x0.min(x1), z0.min(z1)), max: vec2(x0.max(x1), z0.max(z1)) }
     }
 
     /// Of this width and depth, about the origin.

@@ -101,7 +101,7 @@ pub fn grass() -> Image {
 
 /// The colour and the normals of small waves. Slopes are lightened as if they mirrored the sky.
 pub fn water() -> [Image; 2] {
-    const SIDE: usize = 1024;
+    const SIDE: usize = 768;
     let height = |at: Vec2| {
         let bent = at + 0.02 * vec2(grain(at, 11), grain(at + 0.5, 13));
         let waves =
@@ -117,7 +117,7 @@ pub fn water() -> [Image; 2] {
     };
     let colour = |at: Vec2| {
         let tilt = slope(at).y;
-        (Vec3::splat(0.78 + 0.5 * tilt) + vec3(2.6, 1.6, 1.5) * (tilt - 0.05).max(0.0)).extend(1.0)
+        (Vec3::splat(0.8 + 0.6 * tilt) + vec3(6.0, 2.2, 1.8) * (tilt - 0.045).max(0.0)).extend(1.0)
     };
     let normal = |at: Vec2| ((slope(at) * vec2(-1.4, 1.4)).extend(1.0).normalize() * 0.5 + 0.5).extend(1.0);
     [draw(SIDE as u32, colour), draw(SIDE as u32, normal)]

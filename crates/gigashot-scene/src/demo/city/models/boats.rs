@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 
 use super::palette::{ACCENTS, IRON, TIMBER, WHITE, WINDOW};
-use crate::demo::kit::{Dice, Finish, Model, Paint, spaced, steps};
+use crate::demo::kit::{Dice, Finish, Model, Paint, spaced, steps, trees::shrub};
 
 /// A hull with a white rail and a planked deck, which lies 0.2 below `height`.
 fn hull(model: &mut Model, paint: Paint, [length, beam, height]: [f32; 3]) {
@@ -121,7 +121,7 @@ pub fn houseboat(dice: &mut Dice) -> Model {
         hull(model, Finish::Gloss.of(dice.pick(&[IRON, 0x2f5d50, 0x7c2f2a, 0x27506f])), [19.0, 4.4, 1.1]);
         cabin(model, Finish::Matte.of(dice.pick(&ACCENTS)), vec3(-1.2, 0.85, 0.0), vec3(10.5, 1.6, 3.0));
         model.drum(Finish::Matte.of(IRON), [-4.0, 2.4, 0.6], 0.15, 1.0);
-        [-0.7, 0.7].into_iter().for_each(|z| super::trees::shrub(model, dice, [5.4, 0.9, z], 0.55));
+        [-0.7, 0.7].into_iter().for_each(|z| shrub(model, dice, [5.4, 0.9, z], 0.55));
     })
 }
 
@@ -143,7 +143,7 @@ pub fn tall_ship(dice: &mut Dice) -> Model {
             let yard = |level: f32, side: f32| {
                 top.with_y(5.0 + level * (height - 6.5))
                     + vec3(0.5, 0.0, 0.0)
-                    + vec3(0.55, 0.0, -0.84) * side * (7.0 - 4.0 * level)
+                    + vec3(-0.8, 0.0, -0.6) * side * (7.0 - 4.0 * level)
             };
             for level in steps(0.0, 0.75, 3) {
                 let (foot, head) = (level + 0.02, level + 0.25);
@@ -152,7 +152,7 @@ pub fn tall_ship(dice: &mut Dice) -> Model {
                     model,
                     canvas,
                     [yard(foot, -1.0), yard(foot, 1.0), yard(head, 1.0), yard(head, -1.0)],
-                    vec3(1.1, 0.0, 0.7),
+                    vec3(0.7, 0.0, -0.9),
                 );
             }
         }

@@ -49,7 +49,7 @@ pub fn gate() -> Model {
     Model::new(|model| {
         let stone = Finish::Stone.of(STONE);
         for side in [-1.0, 1.0] {
-            model.block(stone, [side * 3.6, 0.0, -4.9], [side * 5.0, 8.0, 4.9]);
+            model.block(stone, [side * 3.6, 0.0, -5.0], [side * 5.1, 8.0, 5.0]);
             let haunch = [[side * 3.6, 8.0], [side * 3.6, 4.5], [side * 2.4, 6.8], [0.0, 8.0]];
             model.prism(stone, &if side < 0.0 { haunch } else { [0, 3, 2, 1].map(|at| haunch[at]) }, [-4.9, 4.9]);
         }
@@ -90,7 +90,9 @@ fn tower(model: &mut Model, half: f32, height: f32, spire: f32, tiles: Paint) {
                 [-1.6, 1.6].into_iter().for_each(|x| lancet(model, [x, level - 7.5, 0.0], [1.5, 6.0]));
                 if level == height {
                     dial(model, [0.0, level - 10.5, 0.0], 1.8, [Finish::Matte.of(IRON), gold], 0.75);
-                    model.rod(gold, [0.0, level - 10.5, 0.25], [0.9, level - 9.7, 0.25], [0.08; 2]);
+                    for [x, y] in [[0.6, -0.65], [0.0, 1.3]] {
+                        model.rod(gold, [0.0, level - 10.5, 0.25], [x, level - 10.5 + y, 0.25], [0.08, 0.05]);
+                    }
                     spaced(-half, half, 1.0).for_each(|x| model.cuboid(stone, [x, level + 0.3, 0.1], [0.5, 1.0, 0.4]));
                     pinnacle(model, stone, vec3(half - 0.2, 0.0, -0.2), 0.8, height + 2.0);
                 }

@@ -1,20 +1,21 @@
 //! Mid-rise blocks, under mansards or roof terraces.
 
+use std::f32::consts::FRAC_PI_8;
+
 use glam::{Vec2, vec2};
 
 use super::{
-    facade::Facade,
+    facade::{Facade, window},
     furniture::parasol,
     houses::{dormer, stack},
-    palette::{ACCENTS, LIMESTONE, SLATE, TIMBER, VERDIGRIS},
-    trees::shrub,
+    palette::{ACCENTS, LIMESTONE, SLATE, TIMBER, VERDIGRIS, WHITE},
 };
-use crate::demo::kit::{Dice, Finish, Model, Paint, Rect, at, raised, spaced};
+use crate::demo::kit::{Dice, Finish, Model, Paint, Rect, at, circle, pose, raised, spaced, trees::shrub};
 
 pub const DEPTH: f32 = 12.5;
 
 const WALLS: [u32; 8] = [0xf3e5c9, 0xefd5a8, 0xf7f0e1, 0xe9bfa0, 0xf1dfbd, 0xdfe0d2, 0xf0cd8c, 0xe6b0a0];
-const MANSARDS: [u32; 6] = [SLATE, 0x7d8ca0, 0x8696a6, 0x5b6a80, VERDIGRIS, 0xc96a44];
+const MANSARDS: [u32; 6] = [SLATE, 0x939ca8, 0x9aa5ad, 0x747d8c, VERDIGRIS, 0xd9845c];
 
 /// A block of flats, and its width and depth. One for a corner has windows all round.
 pub fn flats(dice: &mut Dice, is_corner: bool) -> (Model, Vec2) {
@@ -65,9 +66,14 @@ fn mansard(model: &mut Model, dice: &mut Dice, footprint: Rect, wall: Paint, is_
             model.rod(zinc.shade(0.8), from, to, [0.035; 2]);
         }
     }
-    if is_corner && dice.chance(0.6) {
-        let cupola = [[2.6, 0.0], [2.6, 1.2], [2.2, 2.6], [1.3, 3.7], [0.35, 4.3], [0.3, 5.2], [0.0, 7.5]];
-        model.turned(Finish::Gloss.of(VERDIGRIS), [0.0, 3.4, 0.0], 12, &cupola);
+    if is_corner && dice.chance(0.4) {
+        let (white, foot) = (Finish::Matte.of(WHITE), [0.0, 3.5, 0.0]);
+        model.faceted(wall, foot, 8, &[[1.9, 0.0], [1.9, 2.6], [2.2, 2.7], [2.2, 2.9], [0.0, 2.9]]);
+        for frame in circle([0.0, 4.4, 0.0], 1.9, 4) {
+            model.within(pose([0.0; 3], FRAC_PI_8) * frame, |model| window(model, dice, white, [0.9, 1.4], 0.03));
+        }
+        let cupola = [[2.0, 2.9], [1.8, 3.9], [1.1, 4.8], [0.3, 5.3], [0.0, 7.5]];
+        model.faceted(Finish::Plaster.of(VERDIGRIS), foot, 8, &cupola);
     } else {
         for x in [0.8 - footprint.max.x, footprint.max.x - 0.8].map(|x| if is_corner { x * 0.5 } else { x }) {
             model.within(at([x, 5.4, dice.within(2.4)]), |model| stack(model, wall, 5));
@@ -105,7 +111,7 @@ pub fn terrace(model: &mut Model, dice: &mut Dice, footprint: Rect, wall: Paint)
     for z in spaced(inner.min.y + 4.6, inner.max.y - 0.8, 2.2) {
         for x in spaced(inner.min.x + 1.0, inner.max.x - 1.0, 1.2) {
             let corners = Rect::new([x - 0.53, x + 0.53], [z - 0.8, z + 0.8]).ring(0.0);
-            model.face(Finish::Gloss.of(0x2f4a78), corners.map(|corner| corner.with_y(0.7 - 0.45 * (corner.z - z))));
+            model.face(Finish::Cloth.of(0x46659a), corners.map(|corner| corner.with_y(0.6 - 0.3 * (corner.z - z))));
         }
     }
 }

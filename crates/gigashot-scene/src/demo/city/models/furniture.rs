@@ -131,7 +131,9 @@ pub fn statue() -> Model {
         model.faceted(Finish::Matte.of(LIMESTONE), Vec3::ZERO, 4, &pedestal);
         model.turned(bronze, [0.0, 2.3, 0.0], 7, &[[0.5, 0.0], [0.3, 1.3], [0.42, 1.9], [0.1, 2.15]]);
         model.ball(bronze, [0.0, 4.62, 0.0], [0.2, 0.24], 6);
-        model.rod(bronze, [0.3, 4.1, 0.0], [0.8, 5.0, 0.2], [0.11, 0.07]);
+        model.rod(bronze, [0.0, 4.15, 0.36], [0.35, 3.6, 0.5], [0.11, 0.07]);
+        model.rod(bronze, [0.35, 2.3, 0.5], [0.35, 5.0, 0.5], [0.04; 2]);
+        model.ball(Finish::Metal.of(GOLD), [0.35, 5.1, 0.5], [0.14; 2], 6);
     })
 }
 

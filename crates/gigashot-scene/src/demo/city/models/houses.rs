@@ -16,8 +16,8 @@ const WALLS: [u32; 12] = [
     0xf5e6c8, 0xf0c674, 0xf2b990, 0xe8a596, 0xf7f1e4, 0xc3d0ac, 0xb5cdd6, 0xf4d99a, 0xf7ecd6, 0xe39a6b, 0xefd9b8,
     0xf9f3e8,
 ];
-const MERCHANT_WALLS: [u32; 8] = [0xd4573f, 0xf0b644, 0x5b93b8, 0xf6ecd8, 0x6aa893, 0xe88a4e, 0xe9a8a0, 0x9dc2d8];
-const TILES: [u32; 8] = [0xd9703f, 0xe2864c, 0xc65c3a, 0xb5583f, 0xe59659, 0xd0683f, 0xa8523c, 0xdb7a4c];
+const MERCHANT_WALLS: [u32; 8] = [0xd96d58, 0xf5c45c, 0x7aa7c4, 0xf6ecd8, 0x82b8a2, 0xf0a068, 0xf0b8ae, 0xf7dc96];
+const TILES: [u32; 8] = [0xe2835a, 0xea9666, 0xd57455, 0xc8725a, 0xeda070, 0xdc7c56, 0xbd7058, 0xe58c64];
 const SHUTTERS: [u32; 5] = [0x3f7560, 0x4a7391, 0x7a4a35, 0x6f9a8c, 0x8a3b32];
 
 /// A house under a pitched roof, and its width and depth. One for a corner has windows all round.
@@ -27,17 +27,16 @@ pub fn house(dice: &mut Dice, is_corner: bool) -> (Model, Vec2) {
         shutters: dice.chance(0.6).then(|| Finish::Matte.of(dice.pick(&SHUTTERS))),
         has_shop: dice.chance(0.55),
         storey_height: dice.between(2.8, 3.1),
-        ..Facade::plain(Finish::Plaster.of(dice.pick(&WALLS)), dice.pick(&[1, 2, 2, 2, 3, 3]) + u32::from(is_corner))
+        ..Facade::plain(Finish::Plaster.of(dice.pick(&WALLS)), dice.pick(&[1, 1, 2, 2, 2, 3]) + u32::from(is_corner))
     };
     let is_gabled = width < 8.5 && dice.chance(0.5);
     build(dice, &facade, width, is_corner, is_gabled)
 }
 
 /// A narrow, bright house with its gable to the street.
-pub fn merchant(dice: &mut Dice) -> (Model, Vec2) {
-    let wall =
-        if dice.chance(0.2) { Finish::Brick.of(0xb8674c) } else { Finish::Plaster.of(dice.pick(&MERCHANT_WALLS)) };
-    let facade = Facade { bay: 2.2, has_shop: dice.chance(0.7), ..Facade::plain(wall, dice.pick(&[2, 3, 3, 4])) };
+pub fn merchant(dice: &mut Dice, variety: usize) -> (Model, Vec2) {
+    let wall = MERCHANT_WALLS.get(variety % 9).map_or(Finish::Brick.of(0xc47a60), |&srgb| Finish::Plaster.of(srgb));
+    let facade = Facade { bay: 2.2, has_shop: dice.chance(0.85), ..Facade::plain(wall, dice.pick(&[2, 3, 3, 4])) };
     let width = dice.pick(&[7.0, 7.4, 9.2]);
     build(dice, &facade, width, false, true)
 }

@@ -9,7 +9,7 @@ pub mod furniture;
 pub mod houses;
 pub mod palace;
 pub mod towers;
-pub mod trees;
+
 pub mod vehicles;
 
 /// Colours that recur, so that the city holds together.
@@ -17,7 +17,7 @@ pub mod palette {
     pub const WHITE: u32 = 0xf6f1e6;
     pub const LIMESTONE: u32 = 0xe9dabd;
     pub const IRON: u32 = 0x2f3a3e;
-    pub const SLATE: u32 = 0x66758a;
+    pub const SLATE: u32 = 0x7c8696;
     pub const VERDIGRIS: u32 = 0x6fb5a0;
     pub const GOLD: u32 = 0xf2c14e;
     pub const TIMBER: u32 = 0xb98d5f;

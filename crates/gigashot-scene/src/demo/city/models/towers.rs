@@ -6,9 +6,10 @@ use super::{
     facade::Facade,
     flats::terrace,
     palette::{GOLD, LIMESTONE, VERDIGRIS, WHITE},
-    trees::shrub,
 };
-use crate::demo::kit::{Dice, Finish, Model, Paint, Rect, around, at, pairs, pose, raised, spaced, steps};
+use crate::demo::kit::{
+    Dice, Finish, Model, Paint, Rect, around, at, pairs, pose, raised, spaced, steps, trees::shrub,
+};
 
 const STOREY: f32 = 3.6;
 

@@ -9,9 +9,9 @@ use crate::demo::{
     city::models::{
         boats, flats, furniture, houses,
         palette::{ACCENTS, FLOWERS},
-        trees, vehicles,
+        vehicles,
     },
-    kit::{Dice, Finish, Model, Prop, Stage},
+    kit::{Dice, Finish, Model, Prop, Stage, trees},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +49,7 @@ pub enum Kind {
 const STOCK: [(Kind, &str, usize); 27] = [
     (Kind::House, "houses", 44),
     (Kind::CornerHouse, "corner houses", 14),
-    (Kind::Merchant, "merchants' houses", 20),
+    (Kind::Merchant, "merchants' houses", 18),
     (Kind::Flats, "flats", 16),
     (Kind::CornerFlats, "corner flats", 8),
     (Kind::Tree, "trees", 6),
@@ -110,11 +110,11 @@ fn make(kind: Kind, variety: usize) -> (Model, Vec2) {
     let dice = &mut Dice::of_cell(kind as i32, variety as i32);
     let model = match kind {
         Kind::House | Kind::CornerHouse => return houses::house(dice, kind == Kind::CornerHouse),
-        Kind::Merchant => return houses::merchant(dice),
+        Kind::Merchant => return houses::merchant(dice, variety),
         Kind::Flats | Kind::CornerFlats => return flats::flats(dice, kind == Kind::CornerFlats),
-        Kind::Tree => trees::broadleaf(dice, trees::GREENS[variety]),
-        Kind::BrightTree => trees::broadleaf(dice, trees::BRIGHTS[variety]),
-        Kind::Poplar => trees::poplar(dice, [0x4a7d48, 0x7ba344][variety]),
+        Kind::Tree => Model::new(|model| trees::broadleaf(model, dice, trees::GREENS[variety])),
+        Kind::BrightTree => Model::new(|model| trees::broadleaf(model, dice, trees::BRIGHTS[variety])),
+        Kind::Poplar => Model::new(|model| trees::poplar(model, dice, [0x5a8854, 0x7ba344][variety])),
         Kind::Shrub => Model::new(|model| trees::shrub(model, dice, [0.0; 3], 1.0)),
         Kind::FlowerBed => furniture::flower_bed(dice, FLOWERS[variety]),
         Kind::Person => furniture::person(dice),

@@ -11,7 +11,7 @@ use crate::demo::{
 const PIECE: f32 = 6.0;
 
 pub const PAVEMENT: u32 = 0xdccfb9;
-pub const LAWN: u32 = 0x93b552;
+pub const LAWN: u32 = 0x9cb862;
 pub const GRAVEL: u32 = 0xe8d5ac;
 
 /// The ends of the pieces of a span.

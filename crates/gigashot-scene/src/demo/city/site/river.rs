@@ -17,8 +17,8 @@ use crate::demo::{
     kit::{Finish, Rect, noise, spaced},
 };
 
-pub const DEEP: u32 = 0x2a8aa3;
-pub const SHALLOW: u32 = 0x4fb0ae;
+pub const DEEP: u32 = 0x4a9db4;
+pub const SHALLOW: u32 = 0x74c2bc;
 
 /// What is under way: its kind, where it is on the plan, and its heading.
 const SHIPPING: [(Kind, [f32; 2], [f32; 2]); 14] = [

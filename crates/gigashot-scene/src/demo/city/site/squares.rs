@@ -11,7 +11,7 @@ use crate::demo::{
         models::{cathedral, palace, towers},
         plan::KERB,
     },
-    kit::{Finish, Rect, spaced},
+    kit::{Finish, Rect, Side, spaced},
 };
 
 const FLAGSTONES: u32 = 0xe9d9bd;
@@ -31,7 +31,7 @@ impl Site {
     }
 
     /// A row of one kind along a side, this far in from the kerb.
-    pub(super) fn line(&mut self, kind: Kind, side: crate::demo::kit::Side, inset: f32, pitch: f32, size: f32) {
+    pub(super) fn line(&mut self, kind: Kind, side: Side, inset: f32, pitch: f32, size: f32) {
         spaced(inset, side.length - inset, pitch).for_each(|along| self.scatter(kind, side.point(along, -inset), size));
     }
 
@@ -76,10 +76,8 @@ impl Site {
     fn parterre(&mut self, rect: Rect, plant: Kind) {
         wall(&mut self.ground, Finish::Grass.of(LAWN), rect, [0.0, KERB + 0.06]);
         for side in rect.sides() {
-            let edge = Rect {
-                min: side.start.min(side.point(side.length - 0.7, -0.7)),
-                max: side.start.max(side.point(side.length - 0.7, -0.7)),
-            };
+            let (from, to) = (side.start, side.point(side.length - 0.7, -0.7));
+            let edge = Rect::new([from.x, to.x], [from.y, to.y]);
             wall(&mut self.ground, Finish::Grass.of(0x4f8040), edge.inset(-0.02), [0.0, 0.9 + 0.01 * side.along.x]);
         }
         for x in spaced(rect.min.x, rect.max.x, 7.5) {

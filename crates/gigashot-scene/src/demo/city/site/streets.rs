@@ -11,8 +11,8 @@ use crate::demo::{
     kit::{Finish, Rect, Side, noise, spaced},
 };
 
-pub const ASPHALT: u32 = 0x85868c;
-pub const COBBLES: u32 = 0xbdae9c;
+pub const ASPHALT: u32 = 0x979490;
+pub const COBBLES: u32 = 0xd6c6ae;
 pub const MARKING: u32 = 0xf4f0e4;
 
 impl Site {

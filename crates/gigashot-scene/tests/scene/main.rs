@@ -1,0 +1,12 @@
+//! Scenes from files, from code and from the demos.
+
+mod building;
+mod compression;
+mod corpus;
+mod demos;
+mod faults;
+mod geometry;
+mod images;
+mod looks;
+mod side_files;
+mod support;

@@ -85,8 +85,11 @@ fn png_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
 
 fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<JpegDecoder<ZCursor<&[u8]>>, Fault> {
     let options = DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.jpeg_set_out_colorspace(output));
+    let options = options.jpeg_set_out_colorspace(output);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     decoder.decode_headers()?;
+    // Untidy headers are common and harmless, but a lenient decoder fills cut-off pixels with grey and says nothing.
+    decoder.set_options(options.set_strict_mode(true));
     Ok(decoder)
 }
 

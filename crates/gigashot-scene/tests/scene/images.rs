@@ -117,6 +117,18 @@ fn damaged_images_are_named_and_never_panic() {
 }
 
 #[test]
+fn untidy_jpegs_decode_like_clean_ones() {
+    let samples: Vec<u8> = (0..24 * 24 * 3).map(|at| at as u8).collect();
+    for progressive in [false, true] {
+        let clean = jpeg([24, 24], &samples, Jpeg::Rgb, SamplingFactor::F_2_2, 90, progressive);
+        let table = clean.windows(2).position(|marker| marker == [0xff, 0xdb]).unwrap();
+        for untidy in [[&clean[..table], &[0; 9], &clean[table..]].concat(), [&clean[..], b"trailer"].concat()] {
+            assert_eq!(decode(&untidy).unwrap(), decode(&clean).unwrap());
+        }
+    }
+}
+
+#[test]
 fn an_image_bomb_is_refused_from_its_header() {
     let mut file = jpeg([1, 1], &[0], Jpeg::Luma, SamplingFactor::F_1_1, 90, false);
     let frame = file.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();

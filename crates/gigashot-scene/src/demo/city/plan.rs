@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec2, Vec3, vec2};
 use crate::demo::kit::{Dice, Rect, raised};
 
 pub const HALF_WIDTH: f32 = 430.0;
-pub const NORTH_EDGE: f32 = -459.0;
+pub const NORTH_EDGE: f32 = -464.0;
 pub const SOUTH_EDGE: f32 = 262.0;
 /// From the middle of the river to each quay.
 pub const BANK: f32 = 30.0;

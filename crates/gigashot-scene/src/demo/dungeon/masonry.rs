@@ -62,7 +62,7 @@ pub fn stairs(flight: Rect) -> Model {
     Model::new(|model| {
         for (step, (near, far)) in pairs(steps(flight.max.y, flight.min.y, STEPS)).enumerate() {
             let (tread, top) = (
-                Finish::Matte.of(STONE).shade(1.0 - 0.16 * (step % 2) as f32),
+                Finish::Matte.of(STONE).shade(1.0 - 0.4 * (step % 2) as f32),
                 (step + 1) as f32 * STOREY / STEPS as f32,
             );
             model.block(tread, [flight.min.x + 0.01, -0.05, near], [flight.max.x, top, far]);

@@ -53,8 +53,8 @@ const fn room(name: &'static str, rect: Rect, flooring: (Finish, u32), things: &
 
 const DAMP: (Finish, u32) = (Cobbles, 0xa9ad9c);
 const EARTH: (Finish, u32) = (Cobbles, 0xc2a884);
-const FLAGS: (Finish, u32) = (Paving, 0xc4bcae);
-const MARBLE: (Finish, u32) = (Paving, 0xe8e0d0);
+const FLAGS: (Finish, u32) = (Paving, 0xb8ae9c);
+const MARBLE: (Finish, u32) = (Paving, 0xdfcfb2);
 const BOARDS: (Finish, u32) = (Planks, 0xcfa272);
 
 // Places that repeat from floor to floor.

@@ -30,7 +30,7 @@ const BOOKS: [u32; 4] = [CRIMSON, 0x3f6fb0, 0x4f8a5a, 0xd9b25a];
 
 impl Thing {
     pub fn draw(self, model: &mut Model) {
-        let (wood, stone, iron) = (Finish::Planks.of(0xa2703f), Finish::Matte.of(0xd8d2c4), Finish::Metal.of(0x6a7076));
+        let (wood, stone, iron) = (Finish::Planks.of(0xa2703f), Finish::Matte.of(0x9aa0a4), Finish::Metal.of(0x6a7076));
         let (gold, cloth, water) = (Finish::Gloss.of(0xf5c542), Finish::Matte.of(CRIMSON), Finish::Gloss.of(0x4a9db4));
         let (origin, dice) = (Vec3::ZERO, &mut Dice(self as u64));
         let ring =
@@ -120,7 +120,7 @@ impl Thing {
                     model.cuboid(wood.shade(0.6), [side * 1.1, 0.0, 0.0], [0.15, 0.75, 0.8]);
                     model.cuboid(wood.shade(0.7), [0.0, 0.0, side * 0.95], [2.7, 0.45, 0.35]);
                     spaced(-1.3, 1.3, 0.85)
-                        .for_each(|x| model.drum(stone.shade(1.3), [x, 0.8, side * 0.3], 0.16, 0.05));
+                        .for_each(|x| model.drum(stone.shade(2.4), [x, 0.8, side * 0.3], 0.16, 0.05));
                 }
             }
             Self::Throne => {

@@ -64,7 +64,7 @@ impl Deflater {
     pub fn piece(&mut self, bytes: &[u8], effort: Compression, out: &mut Buffer) {
         if effort == Compression::Fast {
             // No lanes, but the instruction sets with wide ones also shift and count bits more quickly.
-            return dispatch!(self.isa, simd => { let _ = simd; self.fast.piece(bytes, out) });
+            return dispatch!(self.isa, _simd => self.fast.piece(bytes, out));
         }
         let matcher = self.thorough.get_or_insert_with(|| Encoder::new(sirocco::Format::Deflate, Level::DEFAULT));
         matcher.reset();

@@ -40,7 +40,7 @@ fn remedy(cause: &io::Error) -> &'static str {
     }
 }
 
-/// Lets `?` pass a system error up to [`OutputError::at`], which names the file.
+/// The path is left empty, for the job to fill in.
 impl From<io::Error> for OutputError {
     fn from(cause: io::Error) -> Self {
         Self::Write { path: PathBuf::new(), cause }

@@ -1,0 +1,10 @@
+//! The renderer against geometry and physics, and against itself on other instruction sets.
+
+mod coverage;
+mod invariance;
+mod light;
+mod ray_caster;
+mod scenes;
+mod shadows;
+mod shot;
+mod textures;

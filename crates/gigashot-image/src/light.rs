@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use gigashot_lanes::{F, I, Isa, MAX_LANES, Simd, dispatch, lanes, srgb};
+use gigashot_lanes::{F, I, Isa, LANES, Simd, dispatch, srgb};
 
 use crate::buffer::Buffer;
 use crate::pixels::Pixels;
@@ -111,7 +111,7 @@ fn halve_16<S: Simd, const N: usize>(simd: S, rows: [&[u8]; 2], linear: &mut Vec
     static LINEAR: LazyLock<Vec<f32>> =
         LazyLock::new(|| (0..=65535).map(|code| srgb::decode_exact(f64::from(code) / 65535.0) as f32).collect());
     let table = &LINEAR[..65536];
-    linear.resize((out.len() / N * 4).next_multiple_of(MAX_LANES), 0.0);
+    linear.resize((out.len() / N * 4).next_multiple_of(LANES), 0.0);
     for_quads::<N, [f32; 4]>(rows, linear.as_chunks_mut().0, |quad, mean| {
         let code = |pixel: usize, channel: usize| u16::from_ne_bytes(quad[pixel].as_chunks().0[channel]);
         let alphas = [0, 1, 2, 3].map(|pixel| if N == 8 { f32::from(code(pixel, 3)) } else { 1.0 });
@@ -123,7 +123,7 @@ fn halve_16<S: Simd, const N: usize>(simd: S, rows: [&[u8]; 2], linear: &mut Vec
         mean[3] = cover * 0.25 + 0.5;
     });
     let is_alpha = I::load(simd, &[0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1], 0).eq(1);
-    for at in (0..linear.len()).step_by(lanes::<S>()) {
+    for at in (0..linear.len()).step_by(LANES) {
         let values = F::load(simd, linear, at);
         is_alpha.select(values, srgb::encode_16(values)).store(linear, at);
     }

@@ -1,7 +1,7 @@
 //! SIMD lanes that give the same bits on every CPU.
 //!
-//! Only correctly rounded operations are offered, and each acts on every lane alone, so a result depends neither on
-//! the instruction set nor on the register width (4, 8 or 16 lanes of 32 bits).
+//! Only correctly rounded operations are offered, and a vector has 16 lanes everywhere: one AVX-512 register, two of
+//! AVX2, four of NEON or SSE2. So neither a result nor a branch on lanes depends on the instruction set.
 //!
 //! Write a kernel as an `#[inline(always)]` function generic over [`Simd`], and start it with [`dispatch!`]. Every
 //! function and closure between the two must be `#[inline(always)]`, or be entered through [`outlined!`]: a missed
@@ -14,7 +14,4 @@ mod vector;
 
 pub use fearless_simd::Simd;
 pub use isa::{Isa, IsaError};
-pub use vector::{D, DMask, F, I, Mask, lanes};
-
-/// The widest register, in 32-bit lanes. Arrays of this length divide into whole vectors on every CPU.
-pub const MAX_LANES: usize = 16;
+pub use vector::{D, DMask, F, I, LANES, Mask};

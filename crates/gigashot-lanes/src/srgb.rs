@@ -44,12 +44,12 @@ mod tests {
                 for code in 0..=255 {
                     let encoded = f64::from(code) / 255.0;
                     for linear in [F::splat(simd, decode_exact(encoded) as f32), decode(F::splat(simd, encoded as f32))] {
-                        assert_eq!(encode_8(linear).to_int().as_slice()[0], code);
+                        assert_eq!(encode_8(linear).to_int().array()[0], code);
                     }
                 }
                 for code in 0..=65535 {
                     let linear = F::splat(simd, decode_exact(f64::from(code) / 65535.0) as f32);
-                    assert_eq!(encode_16(linear).to_int().as_slice()[0], code);
+                    assert_eq!(encode_16(linear).to_int().array()[0], code);
                 }
             });
         }

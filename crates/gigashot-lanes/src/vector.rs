@@ -1,34 +1,31 @@
-//! Vectors of the CPU's own width, and their arithmetic.
+//! Vectors of 512 bits, and their arithmetic.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8, i32x16, mask32x16, mask64x8, prelude::*, u32x16};
 
-/// How many 32-bit lanes a vector has.
-#[inline(always)]
-pub const fn lanes<S: Simd>() -> usize {
-    <S::f32s as SimdBase<S>>::LEN
-}
+/// How many lanes [`F`] and [`I`] have.
+pub const LANES: usize = 16;
 
 /// Lanes of `f32`.
 #[derive(Clone, Copy, Debug)]
-pub struct F<S: Simd>(pub S::f32s);
+pub struct F<S: Simd>(pub f32x16<S>);
 
 /// Lanes of `i32`. Arithmetic wraps.
 #[derive(Clone, Copy, Debug)]
-pub struct I<S: Simd>(pub S::i32s);
+pub struct I<S: Simd>(pub i32x16<S>);
 
 /// Lanes of `f64`, half as many as [`F`] has.
 #[derive(Clone, Copy, Debug)]
-pub struct D<S: Simd>(pub S::f64s);
+pub struct D<S: Simd>(pub f64x8<S>);
 
 /// A truth value for each lane of [`F`] or [`I`].
 #[derive(Clone, Copy)]
-pub struct Mask<S: Simd>(pub S::mask32s);
+pub struct Mask<S: Simd>(pub mask32x16<S>);
 
 /// A truth value for each lane of [`D`].
 #[derive(Clone, Copy)]
-pub struct DMask<S: Simd>(pub S::mask64s);
+pub struct DMask<S: Simd>(pub mask64x8<S>);
 
 /// A vector, or a scalar that stands for the same value in every lane.
 pub trait Operand<S: Simd, V>: Copy {
@@ -59,7 +56,7 @@ macro_rules! comparisons {
 }
 
 macro_rules! vector {
-    ($vector:ident, $raw:ident, $scalar:ty, $mask:ident) => {
+    ($vector:ident, $raw:ident, $scalar:ty, $lanes:literal, $mask:ident) => {
         impl<S: Simd> Operand<S, $vector<S>> for $vector<S> {
             #[inline(always)]
             fn widen(self, _: S) -> Self {
@@ -86,31 +83,34 @@ macro_rules! vector {
         operators!($vector: Add add, Sub sub, Mul mul);
 
         impl<S: Simd> $vector<S> {
-            /// How many lanes there are.
-            pub const LANES: usize = <S::$raw as SimdBase<S>>::LEN;
+            /// A value for each lane.
+            #[inline(always)]
+            pub fn new(simd: S, values: [$scalar; $lanes]) -> Self {
+                Self($raw::load_array(simd, values))
+            }
 
             /// The same value in every lane.
             #[inline(always)]
             pub fn splat(simd: S, value: $scalar) -> Self {
-                Self(S::$raw::splat(simd, value))
+                Self($raw::splat(simd, value))
             }
 
             /// The values from index `at` on.
             #[inline(always)]
             pub fn load(simd: S, values: &[$scalar], at: usize) -> Self {
-                Self(S::$raw::from_slice(simd, &values[at..at + Self::LANES]))
+                Self($raw::from_slice(simd, &values[at..at + $lanes]))
             }
 
             /// Overwrites the values from index `at` on.
             #[inline(always)]
             pub fn store(self, values: &mut [$scalar], at: usize) {
-                self.0.store_slice(&mut values[at..at + Self::LANES]);
+                self.0.store_slice(&mut values[at..at + $lanes]);
             }
 
             /// The lanes, in order.
             #[inline(always)]
-            pub fn as_slice(&self) -> &[$scalar] {
-                self.0.as_slice()
+            pub fn array(self) -> [$scalar; $lanes] {
+                self.0.to_array()
             }
 
             /// The token of the instruction set.
@@ -193,7 +193,7 @@ macro_rules! mask {
             /// Lane `i` is bit `i`; higher bits are ignored.
             #[inline(always)]
             pub fn from_bits(simd: S, bits: u32) -> Self {
-                Self(S::$raw::from_bitmask(simd, bits.into()))
+                Self($raw::from_bitmask(simd, bits.into()))
             }
 
             /// Bit `i` is lane `i`.
@@ -265,11 +265,11 @@ macro_rules! float {
     };
 }
 
-vector!(F, f32s, f32, Mask);
-vector!(I, i32s, i32, Mask);
-vector!(D, f64s, f64, DMask);
-mask!(Mask, mask32s);
-mask!(DMask, mask64s);
+vector!(F, f32x16, f32, 16, Mask);
+vector!(I, i32x16, i32, 16, Mask);
+vector!(D, f64x8, f64, 8, DMask);
+mask!(Mask, mask32x16);
+mask!(DMask, mask64x8);
 float!(F);
 float!(D);
 operators!(I: BitAnd bitand, BitOr bitor, BitXor bitxor);
@@ -278,7 +278,14 @@ impl<S: Simd> F<S> {
     /// `self * factor + term`, rounded once.
     #[inline(always)]
     pub fn mul_add(self, factor: impl Operand<S, Self>, term: impl Operand<S, Self>) -> Self {
-        Self(self.0.mul_add_precise(factor.widen(self.simd()).0, term.widen(self.simd()).0))
+        #[inline(never)]
+        fn emulated<S: Simd>(a: f32x16<S>, b: f32x16<S>, c: f32x16<S>) -> f32x16<S> {
+            a.mul_add_precise(b, c)
+        }
+        let (factor, term) = (factor.widen(self.simd()).0, term.widen(self.simd()).0);
+        // Without the instruction this is hundreds of others, which would swamp the build if copied to each use.
+        let is_emulated = cfg!(target_arch = "x86_64") && <S::f32s as SimdBase<S>>::LEN == 4;
+        Self(if is_emulated { emulated(self.0, factor, term) } else { self.0.mul_add_precise(factor, term) })
     }
 
     /// `self` at 0, `to` at 1.
@@ -339,7 +346,7 @@ impl<S: Simd> I<S> {
     /// Shifted right, with zeros coming in.
     #[inline(always)]
     pub fn shr_unsigned(self, bits: u32) -> Self {
-        Self((self.0.bitcast::<S::u32s>() >> bits).bitcast())
+        Self((self.0.bitcast::<u32x16<S>>() >> bits).bitcast())
     }
 
     /// The lanes of both, which must be whole numbers in the range of `i32`.
@@ -347,7 +354,7 @@ impl<S: Simd> I<S> {
     pub fn from_doubles([low, high]: [D<S>; 2]) -> Self {
         // Adding 1.5 * 2^52 leaves the integer in the low half of the bits.
         const MAGIC: f64 = 6_755_399_441_055_744.0;
-        Self((low + MAGIC).0.bitcast::<S::i32s>().unzip_low((high + MAGIC).0.bitcast::<S::i32s>()))
+        Self((low + MAGIC).0.bitcast::<i32x16<S>>().unzip_low((high + MAGIC).0.bitcast::<i32x16<S>>()))
     }
 
     /// The even lanes of both, and the odd ones.
@@ -357,10 +364,17 @@ impl<S: Simd> I<S> {
         [Self(even), Self(odd)]
     }
 
-    /// The lanes that `mask` picks, moved to the front; the rest are unspecified.
+    /// `clear` in the lanes whose sign bit is clear, and `set` in the rest.
     #[inline(always)]
-    pub fn compress(self, mask: Mask<S>) -> Self {
-        Self(self.0.compress(mask.0))
+    pub fn pick(self, clear: Self, set: Self) -> Self {
+        // Blending as floats reads the sign bit directly on x86.
+        self.lt(0).select(set.as_float(), clear.as_float()).to_bits()
+    }
+
+    /// How many bits are set.
+    #[inline(always)]
+    pub fn count_ones(self) -> Self {
+        Self(self.0.count_ones())
     }
 }
 

@@ -5,10 +5,22 @@ use gigashot_scene::Material;
 use glam::Vec3;
 
 use crate::{
-    grid::{CELLS, Pattern, SAMPLE_STEPS, STAMPS, Sixteen, parts, set_bits, stamp_corner},
+    grid::{CELLS, Pattern, SAMPLE_STEPS, STAMPS, Sixteen, cells, set_bits, stamp_corner},
     surface::{Anchored, NormalMatrix},
     visibility::{BACKGROUND, SPLIT, Visibility},
 };
+
+/// Where a packet's fragments lie.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Layout {
+    /// Anywhere.
+    #[default]
+    Loose,
+    /// One in each pixel of a stamp.
+    Stamp,
+    /// The same, and they are one surface that covers all samples.
+    Whole,
+}
 
 /// Sixteen fragments of one material. Spare lanes repeat the first and cover nothing.
 #[derive(Clone, Copy, Default)]
@@ -20,22 +32,19 @@ pub struct Packet {
     pub pixels: Sixteen<i32>,
     /// A bit for each sample.
     pub coverage: Sixteen<i32>,
-    /// `None` for the background.
-    pub material: Option<u32>,
-    /// Whether this is all of one stamp, wholly covered by one surface.
-    pub is_whole: bool,
+    pub layout: Layout,
     count: u8,
 }
 
 impl Packet {
     /// The top-left corner of each lane's pixel.
     #[inline(always)]
-    pub fn corners<S: Simd>(&self, simd: S, at: usize) -> [F<S>; 2] {
-        if self.is_whole {
-            let corner = stamp_corner(self.stamp());
-            return each!(axis in 2 => (I::load(simd, &CELLS[axis], at) + corner[axis]).to_float());
+    pub fn corners<S: Simd>(&self, simd: S) -> [F<S>; 2] {
+        if self.layout != Layout::Loose {
+            let cells = cells(simd, stamp_corner(self.stamp()), 1);
+            return each!(axis in 2 => cells[axis].to_float());
         }
-        let pixels = I::load(simd, &self.pixels, at);
+        let pixels = I::new(simd, self.pixels);
         each!(axis in 2 => {
             let bits = pixels >> (2 * axis as u32);
             ((bits & 3) | (bits >> 2 & 12) | (bits >> 4 & 48)).to_float()
@@ -44,13 +53,13 @@ impl Packet {
 
     /// The middle of each lane's samples, and how many they are.
     #[inline(always)]
-    pub fn centroids<S: Simd>(&self, simd: S, at: usize, pattern: &Pattern) -> ([F<S>; 2], F<S>) {
-        let corners = self.corners(simd, at);
-        if self.is_whole {
-            return (each!(axis in 2 => corners[axis] + 0.5), F::splat(simd, pattern.count as f32));
+    pub fn centroids<S: Simd>(&self, simd: S, pattern: &Pattern) -> ([F<S>; 2], F<S>) {
+        let corners = self.corners(simd);
+        if self.layout == Layout::Whole {
+            return (each!(axis in 2 => corners[axis] + 0.5), F::splat(simd, f32::from(pattern.count as u8)));
         }
         // X, Y and the count are summed side by side in one word.
-        let (coverage, mut sums) = (I::load(simd, &self.coverage, at), I::splat(simd, 0));
+        let (coverage, mut sums) = (I::new(simd, self.coverage), I::splat(simd, 0));
         for sample in 0..pattern.count {
             let terms = pattern.steps[0][sample] | pattern.steps[1][sample] << 10 | 1 << 20;
             sums = sums + (coverage & (1 << sample)).gt(0).keep(I::splat(simd, terms));
@@ -60,7 +69,7 @@ impl Packet {
         (each!(axis in 2 => (sums >> (10 * axis as u32) & 1023).to_float().mul_add(scale, corners[axis])), count)
     }
 
-    /// The stamp of a whole packet.
+    /// The stamp of a packet that is not loose.
     #[inline(always)]
     pub fn stamp(&self) -> usize {
         (self.pixels[0] as usize >> 4) & (STAMPS - 1)
@@ -71,10 +80,21 @@ impl Packet {
 pub struct Surface {
     /// Index into the drawn instances.
     pub drawn: usize,
-    pub triangle: u32,
+
     pub anchored: Anchored,
     /// At its corners, in the world; `None` if it is unlit.
     pub normals: Option<[Vec3; 3]>,
+    /// Its slot in the visibility buffer.
+    pub slot: i32,
+}
+
+/// The packets of one material.
+#[derive(Default)]
+pub struct Queue {
+    /// `None` for the background.
+    pub material: Option<usize>,
+    pub packets: Vec<Packet>,
+    filling: Packet,
 }
 
 /// What a slot turned out to be.
@@ -90,83 +110,113 @@ const UNSEEN: Seen = Seen { surface: -1, queue: 0 };
 /// One thread's state for this stage, and its result for the last bin.
 pub struct Fragments<'a> {
     materials: &'a [Material],
-    /// In an order that depends only on the buffer's contents.
-    pub packets: Vec<Packet>,
     /// The stamps that have no whole packet.
     pub mixed_stamps: Vec<u8>,
     pub surfaces: Vec<Surface>,
     /// Each surface's [`Anchored::frame`], packed for lanes to read.
     pub frames: Vec<[f32; 4]>,
+    /// For each surface and block, a bit for each stamp in which it shows; empty unless shadows need it.
+    pub stamps: Vec<Sixteen<u16>>,
+    has_shadows: bool,
     /// For each drawn instance.
     pub normal_matrices: Vec<NormalMatrix>,
     seen: Vec<Seen>,
-    /// The packet being filled for the background, and for each material met in this bin.
-    queues: Vec<Packet>,
+    /// For the background, and for each material in the order met; then spares.
+    queues: Vec<Queue>,
+    queue_count: usize,
     /// Each material's queue, or zero.
     queue_of: Vec<u32>,
 }
 
 impl<'a> Fragments<'a> {
-    pub fn new(materials: &'a [Material]) -> Self {
-        let (packets, surfaces, normal_matrices, seen, queues) = Default::default();
+    pub fn new(materials: &'a [Material], has_shadows: bool) -> Self {
+        let (mixed_stamps, surfaces, frames, stamps, normal_matrices, seen) = Default::default();
+        let (queues, queue_of) = (vec![Queue::default()], vec![0; materials.len()]);
         Self {
             materials,
-            packets,
+            mixed_stamps,
             surfaces,
+            frames,
+            stamps,
+            has_shadows,
             normal_matrices,
-            mixed_stamps: Vec::new(),
-            frames: Vec::new(),
             seen,
             queues,
-            queue_of: vec![0; materials.len()],
+            queue_count: 1,
+            queue_of,
         }
+    }
+
+    /// The background's packets, and then each material's.
+    pub fn queues(&self) -> &[Queue] {
+        &self.queues[..self.queue_count]
     }
 
     #[inline(never)]
     pub fn collect<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
+        self.mixed_stamps.clear();
+        self.surfaces.clear();
+        self.frames.clear();
+        self.stamps.clear();
+        self.normal_matrices.clear();
+        self.normal_matrices
+            .extend(visibility.drawn.iter().map(|drawn| NormalMatrix::new(&drawn.placed.transform.matrix3)));
+        self.seen.clear();
+        self.seen.resize(visibility.buffer.slots.len(), UNSEEN);
+        self.seen[BACKGROUND as usize].surface = i32::MAX;
+        self.queues[0].packets.clear();
+        self.queue_count = 1;
         outlined!(simd, {
-            self.packets.clear();
-            self.mixed_stamps.clear();
-            self.surfaces.clear();
-            self.frames.clear();
-            self.normal_matrices.clear();
-            self.normal_matrices
-                .extend(visibility.drawn.iter().map(|drawn| NormalMatrix::new(&drawn.placed.transform.matrix3)));
-            self.seen.clear();
-            self.seen.resize(visibility.buffer.slots.len(), UNSEEN);
-            self.seen[BACKGROUND as usize].surface = 0;
-            self.queues.push(Packet::default());
             for stamp in 0..STAMPS {
                 match visibility.buffer.owners[stamp] {
                     SPLIT => self.add_split(simd, visibility, stamp),
                     owner => self.add_whole(simd, visibility, stamp, owner),
                 }
             }
-            for mut packet in self.queues.drain(..) {
-                if let Some(material) = packet.material {
-                    self.queue_of[material as usize] = 0;
-                }
-                for lane in usize::from(packet.count)..16 {
-                    (packet.surfaces[lane], packet.pixels[lane]) = (packet.surfaces[0], packet.pixels[0]);
-                    packet.coverage[lane] = 0;
-                }
-                self.packets.extend((packet.count > 0).then_some(packet));
+        });
+        for Queue { material, packets, filling } in &mut self.queues[..self.queue_count] {
+            if let Some(material) = *material {
+                self.queue_of[material] = 0;
             }
-        })
+            let count = usize::from(std::mem::take(&mut filling.count));
+            for lane in count..16 {
+                (filling.surfaces[lane], filling.pixels[lane], filling.coverage[lane]) =
+                    (filling.surfaces[0], filling.pixels[0], 0);
+            }
+            packets.extend((count > 0).then_some(*filling));
+        }
+    }
+
+    /// Notes that a slot shows in a stamp, at the place within it that `anchor` gives.
+    #[inline(always)]
+    fn see<S: Simd>(
+        &mut self,
+        simd: S,
+        visibility: &Visibility<'_>,
+        slot: i32,
+        stamp: usize,
+        anchor: impl Fn() -> [f32; 2],
+    ) -> Seen {
+        let mut seen = self.seen[slot as usize];
+        if seen.surface < 0 {
+            let (corner, anchor) = (stamp_corner(stamp), anchor());
+            seen = self.meet(simd, visibility, slot, each!(axis in 2 => corner[axis] as f32 + anchor[axis]));
+        }
+        if let Some(stamps) = self.stamps.get_mut(seen.surface as usize) {
+            stamps[stamp / 16 % 16] |= 1 << (stamp % 16);
+        }
+        seen
     }
 
     #[inline(always)]
     fn add_whole<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize, slot: i32) {
-        let mut seen = self.seen[slot as usize];
-        if seen.surface < 0 {
-            seen = self.meet(simd, visibility, slot, stamp_corner(stamp).map(|pixel| pixel as f32 + 2.0));
-        }
-        self.packets.push(Packet {
+        let seen = self.see(simd, visibility, slot, stamp, || [2.0; 2]);
+        self.queues[seen.queue as usize].packets.push(Packet {
             surfaces: [seen.surface; 16],
-            pixels: std::array::from_fn(|cell| (16 * stamp + cell) as i32),
+            pixels: pixels_of(stamp),
             coverage: [visibility.buffer.pattern.all(); 16],
-            material: self.queues[seen.queue as usize].material,
-            is_whole: true,
+
+            layout: Layout::Whole,
             count: 16,
         });
     }
@@ -174,41 +224,52 @@ impl<'a> Fragments<'a> {
     #[inline(always)]
     fn add_split<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize) {
         let (rows, pattern) = (visibility.buffer.rows(stamp), &visibility.buffer.pattern);
-        let mut left = [pattern.all(); 16];
+        let mut left = I::splat(simd, pattern.all());
         for (sample, row) in rows.iter().enumerate() {
             // Each pixel's triangle at this sample, if it is new, with all its later samples.
-            let (mut coverage, mut fresh, mut unfinished, mut alike) = ([0; 16], 0, false, true);
-            for at in parts::<S>() {
-                let (slots, mut same) = (I::load(simd, &row.slots, at), I::splat(simd, 1 << sample));
-                for (later, other) in rows.iter().enumerate().skip(sample + 1) {
-                    same = same | slots.eq(I::load(simd, &other.slots, at)).keep(I::splat(simd, 1 << later));
-                }
-                let before = I::load(simd, &left, at);
-                let after = before & (same ^ -1);
-                same.store(&mut coverage, at);
-                after.store(&mut left, at);
-                fresh |= (before & (1 << sample)).gt(0).bits() << at;
-                unfinished |= after.gt(0).any();
-                alike &= slots.eq(row.slots[0]).all();
+            let (slots, mut same) = (I::new(simd, row.slots), I::splat(simd, 1 << sample));
+            for (later, other) in rows.iter().enumerate().skip(sample + 1) {
+                same = same | slots.eq(I::new(simd, other.slots)).keep(I::splat(simd, 1 << later));
             }
-            if sample == 0 && alike && !unfinished {
+            let (coverage, mut fresh) = (same.array(), (left & (1 << sample)).gt(0).bits());
+            left = left & (same ^ -1);
+            let unfinished = left.gt(0).any();
+            if sample == 0 && !unfinished && slots.eq(row.slots[0]).all() {
                 return self.add_whole(simd, visibility, stamp, row.slots[0]);
             }
-            for cell in set_bits(fresh) {
-                let mut seen = self.seen[row.slots[cell] as usize];
-                if seen.surface < 0 {
-                    let corner = stamp_corner(stamp);
-                    let anchor =
-                        each!(axis in 2 => (corner[axis] + CELLS[axis][cell]) as f32 + pattern.offsets[axis][sample]);
-                    seen = self.meet(simd, visibility, row.slots[cell], anchor);
+            let anchor = |cell: usize| each!(axis in 2 => CELLS[axis][cell] as f32 + pattern.offsets[axis][sample]);
+            if sample == 0 {
+                // Every pixel has a first fragment. If those are of one material they make a packet as they lie.
+                let (mut surfaces, mut queues, mut unseen) = (slots, [u32::MAX, 0], fresh);
+                while let Some(cell) = set_bits(unseen).next() {
+                    let (seen, same) = (
+                        self.see(simd, visibility, row.slots[cell], stamp, || anchor(cell)),
+                        slots.eq(row.slots[cell]),
+                    );
+                    (surfaces, unseen) = (same.select(I::splat(simd, seen.surface), surfaces), unseen & !same.bits());
+                    queues = [queues[0].min(seen.queue), queues[1].max(seen.queue)];
                 }
-                let packet = &mut self.queues[seen.queue as usize];
+                if queues[0] == queues[1] {
+                    let (surfaces, pixels) = (surfaces.array(), pixels_of(stamp));
+                    self.queues[queues[0] as usize].packets.push(Packet {
+                        surfaces,
+                        pixels,
+                        coverage,
+                        layout: Layout::Stamp,
+                        count: 16,
+                    });
+                    fresh = 0;
+                }
+            }
+            for cell in set_bits(fresh) {
+                let seen = self.see(simd, visibility, row.slots[cell], stamp, || anchor(cell));
+                let Queue { packets, filling: packet, .. } = &mut self.queues[seen.queue as usize];
                 let lane = usize::from(packet.count & 15);
                 (packet.surfaces[lane], packet.pixels[lane]) = (seen.surface, (16 * stamp + cell) as i32);
                 packet.coverage[lane] = coverage[cell];
                 packet.count += 1;
                 if lane == 15 {
-                    self.packets.push(*packet);
+                    packets.push(*packet);
                     packet.count = 0;
                 }
             }
@@ -227,8 +288,12 @@ impl<'a> Fragments<'a> {
             let (drawn, triangle) = (&visibility.drawn[stored.drawn as usize], stored.source.1);
             let material = drawn.placed.mesh.material;
             if self.queue_of[material] == 0 {
-                self.queue_of[material] = self.queues.len() as u32;
-                self.queues.push(Packet { material: Some(material as u32), ..Packet::default() });
+                self.queue_of[material] = self.queue_count as u32;
+                self.queue_count += 1;
+                self.queues.resize_with(self.queue_count.max(self.queues.len()), Queue::default);
+                let queue = &mut self.queues[self.queue_count - 1];
+                queue.material = Some(material);
+                queue.packets.clear();
             }
             let seen = Seen { surface: self.surfaces.len() as i32, queue: self.queue_of[material] };
             let anchored = drawn.anchor(triangle, anchor).covering(&drawn.window.w);
@@ -236,9 +301,15 @@ impl<'a> Fragments<'a> {
             let normals =
                 if self.materials[material].unlit { None } else { Some(anchored.normals(drawn.placed.mesh, matrix)) };
             self.frames.push(anchored.frame);
-            self.surfaces.push(Surface { drawn: stored.drawn as usize, triangle, anchored, normals });
+            self.stamps.extend(self.has_shadows.then_some([0; 16]));
+            self.surfaces.push(Surface { drawn: stored.drawn as usize, anchored, normals, slot });
             self.seen[slot as usize] = seen;
             seen
         })
     }
+}
+
+#[inline(always)]
+fn pixels_of(stamp: usize) -> Sixteen<i32> {
+    std::array::from_fn(|cell| (16 * stamp + cell) as i32)
 }

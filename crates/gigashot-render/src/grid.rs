@@ -1,6 +1,6 @@
 //! The fixed grid that defines the image: a bin is 4x4 blocks, a block 4x4 stamps, a stamp 4x4 pixels.
 
-use gigashot_lanes::{Simd, lanes};
+use gigashot_lanes::{I, Simd};
 
 use crate::Samples;
 
@@ -11,23 +11,17 @@ pub const STAMPS: usize = 256;
 /// Samples lie on a grid of this many steps a pixel.
 pub const SAMPLE_STEPS: i32 = 32;
 
-/// The unit of work for lanes: the cells of a 4x4 square, or any 16 of a kind.
+/// A value for each lane: the cells of a 4x4 square, or any 16 of a kind.
 pub type Sixteen<T> = [T; 16];
 
 /// The column and row of each cell of a 4x4 square.
 pub const CELLS: [Sixteen<i32>; 2] =
     [[0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3], [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]];
 
-/// Where each vector starts within a [`Sixteen`].
+/// The column and row of each cell of a 4x4 square, `pitch` apart from `corner`.
 #[inline(always)]
-pub fn parts<S: Simd>() -> impl Iterator<Item = usize> {
-    (0..16 / lanes::<S>()).map(|part| part * lanes::<S>())
-}
-
-/// Whether the vector that starts at `at` holds any of these lanes.
-#[inline(always)]
-pub fn part_has<S: Simd>(bits: u32, at: usize) -> bool {
-    (bits >> at) & ((1 << lanes::<S>()) - 1) != 0
+pub fn cells<S: Simd>(simd: S, corner: [i32; 2], pitch: i32) -> [I<S>; 2] {
+    each!(axis in 2 => I::new(simd, CELLS[axis]) * pitch + corner[axis])
 }
 
 /// The positions of the set bits, lowest first.

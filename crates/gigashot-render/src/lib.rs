@@ -17,6 +17,7 @@ macro_rules! each {
 mod fragments;
 mod geometry;
 mod grid;
+mod job;
 mod material;
 mod projection;
 mod renderer;
@@ -24,6 +25,7 @@ mod resolve;
 mod settings;
 mod shade;
 mod shadow;
+mod sky;
 mod stage;
 mod surface;
 mod texture;

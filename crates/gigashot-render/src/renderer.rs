@@ -9,11 +9,13 @@ use crate::{
     Background, Settings, Stage, View,
     fragments::Fragments,
     grid::{BIN, Pattern},
-    material::{self, Program},
+    job::{Bin, Job, Sunlight},
+    material,
     projection::Projection,
     resolve::Film,
-    shade::{Shader, Sky, Sunlight},
-    shadow::{Bin, Shadows},
+    shade::Shader,
+    shadow::{Darkness, Shadows},
+    sky::Sky,
     visibility::{Visibility, Walk},
 };
 
@@ -34,17 +36,6 @@ pub struct Renderer<'a> {
     size: Size,
     isa: Isa,
     warnings: Vec<String>,
-}
-
-/// What every bin of a picture reads.
-pub struct Job<'a> {
-    pub stage: &'a Stage,
-    pub settings: Settings,
-    pub projection: Projection,
-    pub pattern: Pattern,
-    pub programs: Vec<Program<'a>>,
-    pub suns: Vec<Sunlight>,
-    pub sky: Sky,
 }
 
 impl<'a> Renderer<'a> {
@@ -101,15 +92,16 @@ impl Source for Renderer<'_> {
 
     fn painter(&self) -> Box<dyn Painter + '_> {
         let job = &self.job;
-        let mut shader = Shader::default();
-        shader.lit.resize(if job.settings.shadows { job.suns.len() } else { 0 }, Vec::new());
+        let shadows = if job.settings.shadows { job.suns.len() } else { 0 };
+
         Box::new(BinPainter {
             job,
             isa: self.isa,
             visibility: Visibility::new(job.stage, &job.projection, job.pattern),
-            fragments: Fragments::new(job.stage.scene().materials()),
+            fragments: Fragments::new(job.stage.scene().materials(), shadows > 0),
             shadows: Shadows::default(),
-            shader,
+            darkness: vec![Darkness::default(); shadows],
+            shader: Shader::default(),
             film: Film::new(self.has_alpha()),
             holds_blank: None,
         })
@@ -137,6 +129,8 @@ struct BinPainter<'a> {
     visibility: Visibility<'a>,
     fragments: Fragments<'a>,
     shadows: Shadows<'a>,
+    /// For each sun that casts shadows.
+    darkness: Vec<Darkness>,
     shader: Shader,
     film: Film,
     /// The format in which the film holds nothing but the background colour.
@@ -154,10 +148,10 @@ impl BinPainter<'_> {
         }
         self.fragments.collect(simd, &self.visibility);
         let bin = Bin { job, corner, visibility: &self.visibility, fragments: &self.fragments };
-        for (sun, lit) in job.settings.suns.iter().zip(&mut self.shader.lit) {
-            self.shadows.cast(simd, bin, sun.toward.into(), lit);
+        for (sun, darkness) in job.settings.suns.iter().zip(&mut self.darkness) {
+            self.shadows.cast(simd, bin, sun.toward.into(), darkness);
         }
-        self.shader.shade(simd, bin, &mut self.film);
+        self.shader.shade(simd, bin, &self.darkness, &mut self.film);
         self.film.develop(simd, format);
     }
 }

@@ -5,8 +5,8 @@ use gigashot_image::PixelFormat;
 use gigashot_lanes::{F, I, outlined, srgb};
 
 use crate::{
-    fragments::{Fragments, Packet},
-    grid::{BIN, STAMPS, Sixteen, parts, stamp_corner},
+    fragments::{Fragments, Layout, Packet},
+    grid::{BIN, STAMPS, Sixteen, stamp_corner},
 };
 
 /// A stamp's premultiplied red, green, blue and alpha.
@@ -37,21 +37,27 @@ impl Film {
 
     /// Adds a vector of a packet's fragments, each with its share of its pixel.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, packet: &Packet, at: usize, colour: [F<S>; 4], share: F<S>) {
-        if packet.is_whole {
-            for (channel, plane) in colour.into_iter().zip(&mut self.stamps[packet.stamp()].0) {
-                channel.store(plane, at);
+    pub fn add<S: Simd>(&mut self, packet: &Packet, colour: [F<S>; 4], share: F<S>) {
+        if packet.layout != Layout::Loose {
+            let Stamp(planes) = &mut self.stamps[packet.stamp()];
+            for (plane, colour) in planes.iter_mut().zip(colour).take(if self.has_alpha { 4 } else { 3 }) {
+                let sum = if packet.layout == Layout::Whole {
+                    colour
+                } else {
+                    colour.mul_add(share, F::new(share.simd(), *plane))
+                };
+                *plane = sum.array();
             }
             return;
         }
-        let (weighted, stamps) = (each!(channel in 4 => colour[channel] * share), &mut self.stamps[..STAMPS]);
-        for (lane, &pixel) in packet.pixels[at..at + F::<S>::LANES].iter().enumerate() {
+        let (weighted, stamps) = (each!(channel in 4 => (colour[channel] * share).array()), &mut self.stamps[..STAMPS]);
+        for (lane, &pixel) in packet.pixels.iter().enumerate() {
             let (Stamp(planes), cell) = (&mut stamps[(pixel as usize >> 4) % STAMPS], pixel as usize & 15);
             for channel in 0..3 {
-                planes[channel][cell] += weighted[channel].as_slice()[lane];
+                planes[channel][cell] += weighted[channel][lane];
             }
             if self.has_alpha {
-                planes[3][cell] += weighted[3].as_slice()[lane];
+                planes[3][cell] += weighted[3][lane];
             }
         }
     }
@@ -79,13 +85,10 @@ impl Film {
     #[inline(always)]
     fn develop_8<S: Simd, const CHANNELS: usize>(&mut self, simd: S) {
         for (index, stamp) in self.stamps.iter().enumerate() {
-            let mut words = [0; 16];
-            for at in parts::<S>() {
-                let [red, green, blue, alpha] = stamp.straight(simd, at, self.has_alpha);
-                let [red, green, blue] = each!(channel in 3 => srgb::encode_8([red, green, blue][channel]).to_int());
-                let alpha = if CHANNELS == 4 { alpha.mul_add(255.0, 0.5).to_int() << 24 } else { I::splat(simd, 0) };
-                (red | green << 8 | blue << 16 | alpha).store(&mut words, at);
-            }
+            let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
+            let [red, green, blue] = each!(channel in 3 => srgb::encode_8([red, green, blue][channel]).to_int());
+            let alpha = if CHANNELS == 4 { alpha.mul_add(255.0, 0.5).to_int() << 24 } else { I::splat(simd, 0) };
+            let words = (red | green << 8 | blue << 16 | alpha).array();
             let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
             for (row, pixels) in bytemuck::cast_slice::<_, [u8; 16]>(&words).iter().enumerate() {
                 let mut pixels = u8x16::load_array(simd, *pixels);
@@ -102,21 +105,15 @@ impl Film {
         let size = format.bytes();
         for (index, stamp) in self.stamps.iter().enumerate() {
             // Each pixel as up to four words.
-            let mut words = [[0; 16]; 4];
-            for at in parts::<S>() {
-                let values = if format == PixelFormat::LinearRgbaF32 {
-                    let colour = stamp.premultiplied(simd, at, self.has_alpha);
-                    each!(channel in 4 => colour[channel].to_bits())
-                } else {
-                    let [red, green, blue, alpha] = stamp.straight(simd, at, self.has_alpha);
-                    let [red, green, blue] =
-                        each!(channel in 3 => srgb::encode_16([red, green, blue][channel]).to_int());
-                    [red | green << 16, blue | alpha.mul_add(65535.0, 0.5).to_int() << 16, red, red]
-                };
-                for (value, words) in values.into_iter().zip(&mut words) {
-                    value.store(words, at);
-                }
-            }
+            let words = if format == PixelFormat::LinearRgbaF32 {
+                let colour = stamp.premultiplied(simd, self.has_alpha);
+                each!(channel in 4 => colour[channel].to_bits())
+            } else {
+                let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
+                let [red, green, blue] = each!(channel in 3 => srgb::encode_16([red, green, blue][channel]).to_int());
+                [red | green << 16, blue | alpha.mul_add(65535.0, 0.5).to_int() << 16, red, red]
+            };
+            let words = each!(word in 4 => words[word].array());
             let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
             for cell in 0..16 {
                 let pixel = each!(word in 4 => words[word][cell]);
@@ -129,14 +126,14 @@ impl Film {
 
 impl Stamp {
     #[inline(always)]
-    fn premultiplied<S: Simd>(&self, simd: S, at: usize, has_alpha: bool) -> [F<S>; 4] {
-        let [red, green, blue] = each!(channel in 3 => F::load(simd, &self.0[channel], at));
-        [red, green, blue, if has_alpha { F::load(simd, &self.0[3], at).min(1.0) } else { F::splat(simd, 1.0) }]
+    fn premultiplied<S: Simd>(&self, simd: S, has_alpha: bool) -> [F<S>; 4] {
+        let [red, green, blue] = each!(channel in 3 => F::new(simd, self.0[channel]));
+        [red, green, blue, if has_alpha { F::new(simd, self.0[3]).min(1.0) } else { F::splat(simd, 1.0) }]
     }
 
     #[inline(always)]
-    fn straight<S: Simd>(&self, simd: S, at: usize, has_alpha: bool) -> [F<S>; 4] {
-        let [red, green, blue, alpha] = self.premultiplied(simd, at, has_alpha);
+    fn straight<S: Simd>(&self, simd: S, has_alpha: bool) -> [F<S>; 4] {
+        let [red, green, blue, alpha] = self.premultiplied(simd, has_alpha);
         if !has_alpha {
             return [red, green, blue, alpha];
         }

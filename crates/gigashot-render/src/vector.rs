@@ -2,12 +2,19 @@
 
 use gigashot_lanes::{F, Simd};
 
+use crate::grid::Sixteen;
+
 /// X, Y and Z, or red, green and blue.
 pub type Triple<S> = [F<S>; 3];
 
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: [f32; 3]) -> Triple<S> {
     each!(axis in 3 => F::splat(simd, value[axis]))
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, values: &[Sixteen<f32>; 3]) -> Triple<S> {
+    each!(axis in 3 => F::new(simd, values[axis]))
 }
 
 #[inline(always)]
@@ -49,7 +56,7 @@ mod tests {
         dispatch!(Isa::selected().unwrap(), simd => {
             for step in 0..4000 {
                 let value = 1.0 + step as f32 / 1000.0;
-                let found = f64::from(super::inverse_sqrt(F::splat(simd, value)).as_slice()[0]);
+                let found = f64::from(super::inverse_sqrt(F::splat(simd, value)).array()[0]);
                 assert!((found * f64::from(value).sqrt() - 1.0).abs() < 1e-6, "{value}: {found}");
             }
         });

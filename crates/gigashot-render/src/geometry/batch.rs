@@ -1,17 +1,18 @@
 //! A leaf's triangles in lanes, clipped to a set of planes.
 
-use gigashot_lanes::{D, F, Simd, lanes};
+use gigashot_lanes::{D, F, Simd};
 use gigashot_scene::Mesh;
 use glam::DVec3;
 
 use super::{Form, Leaf, Shape};
-use crate::grid::{Sixteen, part_has, parts, set_bits};
+use crate::grid::{Sixteen, set_bits};
 
 /// Up to 16 triangles in their mesh's space.
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct Batch {
-    corners: [[Sixteen<f64>; 3]; 3],
+    /// By corner, axis, half and lane.
+    corners: [[[[f64; 8]; 2]; 3]; 3],
     /// Each lane's triangle in the mesh. The pieces of a clipped triangle keep its number.
     pub triangles: Sixteen<u32>,
     /// A bit for each lane in use.
@@ -26,39 +27,41 @@ impl Batch {
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, mesh: &Mesh, shape: &Shape, leaf: Leaf, keep: &[Form]) {
         let (positions, triangles) = (&*mesh.positions, &*mesh.triangles);
-        self.live = (1 << leaf.count) - 1;
-        for at in parts::<S>().filter(|&at| at < leaf.count as usize) {
-            let mut vertices = [[0; 3]; 16];
-            for (lane, vertices) in vertices.iter_mut().enumerate().take(lanes::<S>()) {
-                let place = leaf.first + ((at + lane) as u32).min(leaf.count - 1);
-                let triangle = shape.order.get(place as usize).copied().unwrap_or(place);
-                (self.triangles[at + lane], *vertices) = (triangle, triangles[triangle as usize]);
-            }
-            for (corner, axes) in self.corners.iter_mut().enumerate() {
-                let point = F::from_quads(
-                    simd,
-                    #[inline(always)]
-                    |lane| {
-                        let [x, y, z] = positions[vertices[lane][corner] as usize];
-                        [x, y, z, 0.0]
-                    },
-                );
-                for axis in 0..3 {
-                    let [low, high] = point[axis].to_doubles();
-                    low.store(&mut axes[axis], at);
-                    high.store(&mut axes[axis], at + D::<S>::LANES);
-                }
-            }
+        let last = positions.last().map_or([0.0; 4], |&[x, y, z]| [x, y, z, 0.0]);
+self.live = (1 << leaf.count) - 1;
+        let mut vertices = [&[0; 3]; 16];
+        for (lane, (triangle, vertices)) in (0..).zip(self.triangles.iter_mut().zip(&mut vertices)) {
+            let place = leaf.first + lane.min(leaf.count - 1);
+            *triangle = shape.order.get(place as usize).copied().unwrap_or(place);
+            *vertices = &triangles[*triangle as usize];
+        }
+        for (corner, axes) in self.corners.iter_mut().enumerate() {
+            let point = F::from_quads(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    // One load, which takes in the next vertex's first number.
+                    let vertex = vertices[lane][corner] as usize;
+                    match positions.as_flattened().get(3 * vertex..3 * vertex + 4) {
+                        Some(&[x, y, z, next]) => [x, y, z, next],
+                        _ => last,
+                    }
+                },
+            );
+            *axes = each!(axis in 3 => {
+                let [first, second] = point[axis].to_doubles();
+                [first.array(), second.array()]
+            });
         }
         if !keep.is_empty() {
             self.clip(simd, keep);
         }
     }
 
-    /// A corner of a vector of triangles.
+    /// A corner of the first or second eight triangles.
     #[inline(always)]
-    pub fn corner<S: Simd>(&self, simd: S, corner: usize, at: usize) -> [D<S>; 3] {
-        each!(axis in 3 => D::load(simd, &self.corners[corner][axis], at))
+    pub fn corner<S: Simd>(&self, simd: S, corner: usize, half: usize) -> [D<S>; 3] {
+        each!(axis in 3 => D::new(simd, self.corners[corner][axis][half]))
     }
 
     /// Replaces the batch with pieces that clipping left over, if there are any.
@@ -68,7 +71,9 @@ impl Batch {
         for lane in 0..16 {
             let Some((triangle, corners)) = self.pieces.pop() else { break };
             for (axes, point) in self.corners.iter_mut().zip(corners) {
-                (axes[0][lane], axes[1][lane], axes[2][lane]) = point.into();
+                for (axis, value) in axes.iter_mut().zip(point.to_array()) {
+                    axis.as_flattened_mut()[lane] = value;
+                }
             }
             self.triangles[lane] = triangle;
             self.live |= 1 << lane;
@@ -79,11 +84,11 @@ impl Batch {
     #[inline(always)]
     fn clip<S: Simd>(&mut self, simd: S, keep: &[Form]) {
         let (mut crossed, mut outside) = (0, 0);
-        for at in (0..16).step_by(D::<S>::LANES).filter(|&at| part_has::<S>(self.live, at)) {
+        for half in 0..2 {
             for plane in keep {
-                let [a, b, c] = each!(corner in 3 => plane.at_lanes(self.corner(simd, corner, at)).lt(0.0));
-                crossed |= (a | b | c).bits() << at;
-                outside |= (a & b & c).bits() << at;
+                let [a, b, c] = each!(corner in 3 => plane.at_lanes(self.corner(simd, corner, half)).lt(0.0));
+                crossed |= (a | b | c).bits() << (8 * half);
+                outside |= (a & b & c).bits() << (8 * half);
             }
         }
         for lane in set_bits(self.live & crossed & !outside) {
@@ -96,7 +101,8 @@ impl Batch {
     fn cut(&mut self, lane: usize, keep: &[Form]) {
         let [polygon, next] = &mut self.polygons;
         polygon.clear();
-        polygon.extend(self.corners.iter().map(|axes| DVec3::new(axes[0][lane], axes[1][lane], axes[2][lane])));
+        polygon
+            .extend(self.corners.iter().map(|axes| DVec3::from(each!(axis in 3 => axes[axis].as_flattened()[lane]))));
         for plane in keep {
             next.clear();
             for (index, &from) in polygon.iter().enumerate() {

@@ -17,12 +17,31 @@ impl Bounds {
         Self { low: [x, y, z, 0.0], high: [x, y, z, 0.0] }
     }
 
+    /// The box around points whose fourth component is padding too.
+    #[inline(always)]
+    pub fn around(points: &[[f32; 4]]) -> Self {
+        // Four boxes at once, since each join must wait for the last.
+        let (fours, rest) = points.as_chunks::<4>();
+        let grown = |bounds: Self, &point: &[f32; 4]| bounds.join(Self { low: point, high: point });
+        let [a, b, c, d] =
+            fours.iter().fold([Self::EMPTY; 4], |boxes, four| each!(at in 4 => grown(boxes[at], &four[at])));
+        rest.iter().fold(a.join(b).join(c.join(d)), grown)
+    }
+
     #[inline(always)]
     pub fn join(self, other: Self) -> Self {
         Self {
             low: each!(axis in 4 => if self.low[axis] < other.low[axis] { self.low[axis] } else { other.low[axis] }),
             high: each!(axis in 4 => if self.high[axis] > other.high[axis] { self.high[axis] } else { other.high[axis] }),
         }
+    }
+
+    /// The part of this box that is in the other, or else the gap between them.
+    #[inline(always)]
+    pub fn within(self, other: Self) -> Self {
+        let Self { low: high, high: low } =
+            Self { low: self.high, high: self.low }.join(Self { low: other.high, high: other.low });
+        Self { low, high }.join(Self { low: high, high: low })
     }
 
     #[inline(always)]

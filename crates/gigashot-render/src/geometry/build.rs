@@ -16,7 +16,7 @@ pub struct Item {
 /// Below this many items, a task costs more than it saves.
 const PARALLEL: usize = 2048;
 /// A split is chosen from at most about this many items.
-const SAMPLED: usize = 64;
+const SAMPLED: usize = 24;
 const BUCKETS: usize = 8;
 
 impl Node {
@@ -47,15 +47,19 @@ fn build(
     }
     let finish = |(offset, group): (usize, &mut [Item])| {
         if group.len() <= capacity {
+            group.sort_by(|a, b| b.bounds.area().total_cmp(&a.bounds.area()));
             (Err(leaf(offset, group)), group.iter().fold(Bounds::EMPTY, |all, item| all.join(item.bounds)))
         } else {
             let (node, bounds) = build(group, offset, capacity, leaf);
-            (Ok(node), bounds)
+            (Ok(Box::new(node)), bounds)
         }
     };
+    let mut children: Vec<_> =
+        if parallel { groups.into_par_iter().map(finish).collect() } else { groups.into_iter().map(finish).collect() };
+    // Large things first, here and within each leaf: what they shadow need not meet the small ones.
+    children.sort_by(|a, b| b.1.area().total_cmp(&a.1.area()));
     let (mut node, mut all) = (Node::default(), Bounds::EMPTY);
-    node.inner.reserve_exact(groups.iter().filter(|(_, group)| group.len() > capacity).count());
-    let mut adopt = |(index, (child, bounds)): (usize, (Result<Node, Leaf>, Bounds))| {
+    for (index, (child, bounds)) in children.into_iter().enumerate() {
         let (centre, half) = (bounds.centre(), bounds.safe_half());
         for axis in 0..3 {
             (node.centre[axis][index], node.half[axis][index]) = (centre[axis], half[axis]);
@@ -69,11 +73,6 @@ fn build(
         }
         node.children |= 1 << index;
         all = all.join(bounds);
-    };
-    if parallel {
-        groups.into_par_iter().map(finish).collect::<Vec<_>>().into_iter().enumerate().for_each(&mut adopt);
-    } else {
-        groups.into_iter().map(finish).enumerate().for_each(&mut adopt);
     }
     (node, all)
 }
@@ -99,7 +98,7 @@ fn divide(items: &mut [Item], capacity: usize) -> Vec<Range<usize>> {
     runs
 }
 
-/// Reorders two or more items into two parts, and gives the length of the first.
+/// Reorders two or more items into two and gives the length of the first.
 fn split(items: &mut [Item]) -> usize {
     // An odd stride does not fall into step with the rows of a grid.
     let sample = || items.iter().step_by((items.len() / SAMPLED) | 1);
@@ -107,7 +106,7 @@ fn split(items: &mut [Item]) -> usize {
     let sides = each!(axis in 3 => centres.high[axis] - centres.low[axis]);
     let axis = (1..3).fold(0, |longest, axis| if sides[axis] > sides[longest] { axis } else { longest });
     let scale = BUCKETS as f32 / sides[axis];
-    let place = |item: &Item| (item.bounds.centre()[axis] - centres.low[axis]) * scale;
+    let place = |item: &Item| (0.5 * (item.bounds.low[axis] + item.bounds.high[axis]) - centres.low[axis]) * scale;
 
     let mut buckets = [(Bounds::EMPTY, 0.0); BUCKETS];
     for item in sample() {
@@ -128,12 +127,8 @@ fn split(items: &mut [Item]) -> usize {
         below = add(below, buckets[index]);
     }
 
-    let mut first = 0;
-    for index in 0..items.len() {
-        let is_first = place(&items[index]) < best.1;
-        items.swap(first, index);
-        first += usize::from(is_first);
-    }
+    let (cut, side) = (2.0 * centres.low[axis] + 2.0 * best.1 / scale, axis % 4);
+    let mut first = partition(items, |item| item.bounds.low[side] + item.bounds.high[side] < cut);
     // A very lopsided split would make the tree deep and its building quadratic.
     if first.min(items.len() - first) <= items.len() / 64 {
         first = items.len() / 2;
@@ -142,4 +137,16 @@ fn split(items: &mut [Item]) -> usize {
         });
     }
     first
+}
+
+/// Moves the items that pass to the front, and counts them. Hoare's way, which moves nothing that is in order.
+#[inline(always)]
+fn partition(items: &mut [Item], passes: impl Fn(&Item) -> bool) -> usize {
+    let (mut first, mut end) = (0, items.len());
+    loop {
+        first += items[first..end].iter().position(|item| !passes(item)).unwrap_or(end - first);
+        let Some(last) = items[first..end].iter().rposition(&passes) else { return first };
+        items.swap(first, first + last);
+        (first, end) = (first + 1, first + last);
+    }
 }

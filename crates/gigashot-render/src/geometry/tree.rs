@@ -1,8 +1,11 @@
 //! A 16-wide tree of boxes.
 
-use gigashot_lanes::{F, Simd};
+use gigashot_lanes::Simd;
 
-use crate::grid::Sixteen;
+use crate::{
+    grid::Sixteen,
+    vector::{Triple, load},
+};
 
 /// Up to 16 boxes, each around a leaf or a further node.
 #[derive(Default)]
@@ -14,7 +17,8 @@ pub struct Node {
     pub(super) first: Sixteen<u32>,
     /// A leaf's number of items, or zero.
     pub(super) count: Sixteen<u8>,
-    pub(super) inner: Vec<Node>,
+    #[expect(clippy::vec_box, reason = "nodes are large, and moved while the tree is built")]
+    pub(super) inner: Vec<Box<Node>>,
     /// A bit for each box in use.
     pub children: u32,
 }
@@ -41,12 +45,9 @@ impl Node {
         }
     }
 
-    /// The centres and half sides of a vector of boxes.
+    /// The centres and half sides of the boxes.
     #[inline(always)]
-    pub fn boxes<S: Simd>(&self, simd: S, at: usize) -> [[F<S>; 3]; 2] {
-        [
-            each!(axis in 3 => F::load(simd, &self.centre[axis], at)),
-            each!(axis in 3 => F::load(simd, &self.half[axis], at)),
-        ]
+    pub fn boxes<S: Simd>(&self, simd: S) -> [Triple<S>; 2] {
+        [load(simd, &self.centre), load(simd, &self.half)]
     }
 }

@@ -5,8 +5,8 @@ use glam::{Vec3, Vec4};
 
 use crate::{
     fragments::Surface,
+    job::Bin,
     material::{Channel, ROLES, Role},
-    shadow::Bin,
     stage::Placed,
     surface::{NormalMatrix, Plane},
 };

@@ -4,9 +4,12 @@ use gigashot_lanes::{D, F, Mask, Simd};
 
 use crate::{
     geometry::{Batch, Form},
-    grid::{Sixteen, part_has, parts},
-    vector::Triple,
+    grid::Sixteen,
+    vector::{Triple, dot, load, splat},
 };
+
+/// Which side of a prism is its triangle's plane.
+pub const PLANE: usize = 3;
 
 /// How far a box reaches across the light, and towards it.
 #[derive(Clone, Copy)]
@@ -31,18 +34,21 @@ pub struct Reaches([Sixteen<f32>; 5]);
 
 impl Reaches {
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, at: usize, Reach { low, high }: Reach<S>) {
-        for (value, stored) in [low[0], low[1], high[0], high[1], high[2]].into_iter().zip(&mut self.0) {
-            value.store(stored, at);
-        }
+    pub fn new<S: Simd>(Reach { low, high }: Reach<S>) -> Self {
+        Self([low[0].array(), low[1].array(), high[0].array(), high[1].array(), high[2].array()])
     }
 
     #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S, at: usize) -> Reach<S> {
+    pub fn load<S: Simd>(&self, simd: S) -> Reach<S> {
         Reach {
-            low: each!(axis in 2 => F::load(simd, &self.0[axis], at)),
-            high: each!(axis in 3 => F::load(simd, &self.0[2 + axis], at)),
+            low: each!(axis in 2 => F::new(simd, self.0[axis])),
+            high: each!(axis in 3 => F::new(simd, self.0[2 + axis])),
         }
+    }
+
+    /// The point of one box that is nearest the origin, across the light.
+    pub fn nearest_origin(&self, lane: usize) -> [f32; 2] {
+        each!(axis in 2 => self.0[axis][lane].max(0.0).min(self.0[2 + axis][lane]))
     }
 
     #[inline(always)]
@@ -64,11 +70,19 @@ pub struct Prism<S: Simd> {
 }
 
 impl<S: Simd> Prism<S> {
+    /// The values of the three edges and the plane.
     #[inline(always)]
     fn values(&self, [u, v, w]: Triple<S>) -> [F<S>; 4] {
         let [a, b, c] =
             each!(edge in 3 => u.mul_add(self.edges[edge][0], v.mul_add(self.edges[edge][1], self.edges[edge][2])));
         [a, b, c, u.mul_add(self.plane[0], v.mul_add(self.plane[1], w.mul_add(self.plane[2], self.plane[3])))]
+    }
+
+    /// How those values change along a vector.
+    #[inline(always)]
+    fn changes(&self, [u, v, w]: Triple<S>) -> [F<S>; 4] {
+        let [a, b, c] = each!(edge in 3 => u.mul_add(self.edges[edge][0], v * self.edges[edge][1]));
+        [a, b, c, u.mul_add(self.plane[0], v.mul_add(self.plane[1], w * self.plane[2]))]
     }
 
     #[inline(always)]
@@ -77,91 +91,108 @@ impl<S: Simd> Prism<S> {
         a.min(b).min(c.min(d)).ge(0.0)
     }
 
-    /// Whether it may hold some of a box, and whether it holds all.
+    /// Whether it may hold some of a box.
     #[inline(always)]
-    pub fn meets(&self, [centre, half]: [Triple<S>; 2]) -> [Mask<S>; 2] {
-        let middle = self.values(centre);
-        let [a, b, c] =
-            each!(edge in 3 => half[0].mul_add(self.edges[edge][0].abs(), half[1] * self.edges[edge][1].abs()));
-        let d =
-            half[0].mul_add(self.plane[0].abs(), half[1].mul_add(self.plane[1].abs(), half[2] * self.plane[2].abs()));
-        let reach = [a, b, c, d];
-        let (most, least) = (each!(at in 4 => middle[at] + reach[at]), each!(at in 4 => middle[at] - reach[at]));
-        each!(at in 2 => {
-            let [a, b, c, d] = [most, least][at];
-            a.min(b).min(c.min(d)).ge(0.0)
-        })
+    pub fn may_hold(&self, [centre, half]: [Triple<S>; 2]) -> Mask<S> {
+        let steepness = Self {
+            edges: each!(edge in 3 => each!(term in 3 => self.edges[edge][term].abs())),
+            plane: each!(term in 4 => self.plane[term].abs()),
+        };
+        let (middle, reach) = (self.values(centre), steepness.changes(half));
+        let [a, b, c, d] = each!(side in 4 => middle[side] + reach[side]);
+        a.min(b).min(c.min(d)).ge(0.0)
     }
 }
 
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct Casters {
-    corners: [[Sixteen<f64>; 3]; 3],
+    /// By half, corner, axis and lane.
+    exact: [[[[f64; 8]; 3]; 3]; 2],
+    corners: [[Sixteen<f32>; 3]; 3],
     edges: [[Sixteen<f32>; 3]; 3],
     plane: [Sixteen<f32>; 4],
     pub reaches: Reaches,
+    /// What rounding may have taken from a corner's height above any plane.
+    slack: Sixteen<f32>,
 }
 
 impl Casters {
     /// Brings a batch into the light's space.
     #[inline(always)]
     pub fn place<S: Simd>(&mut self, simd: S, batch: &Batch, axes: &[Form; 3]) {
-        for at in parts::<S>().filter(|&at| part_has::<S>(batch.live, at)) {
-            let [a, b, c] = each!(corner in 3 => {
-                let halves = each!(half in 2 => {
-                    let at = at + half * D::<S>::LANES;
-                    let point = batch.corner(simd, corner, at);
-                    each!(axis in 3 => {
-                        let value = axes[axis].at_lanes(point);
-                        value.store(&mut self.corners[corner][axis], at);
-                        value
-                    })
-                });
-                each!(axis in 3 => F::from_doubles([halves[0][axis], halves[1][axis]]))
-            });
-            let low = each!(axis in 2 => a[axis].min(b[axis]).min(c[axis]));
-            self.reaches.store(at, Reach { low, high: each!(axis in 3 => a[axis].max(b[axis]).max(c[axis])) });
+        for corner in 0..3 {
+            let points = each!(half in 2 => batch.corner(simd, corner, half));
+            for (axis, form) in axes.iter().enumerate() {
+                let values = each!(half in 2 => form.at_lanes(points[half]));
+                (self.exact[0][corner][axis], self.exact[1][corner][axis]) = (values[0].array(), values[1].array());
+                self.corners[corner][axis] = F::from_doubles(values).array();
+            }
         }
+        let [a, b, c] = each!(corner in 3 => load(simd, &self.corners[corner]));
+        let low = each!(axis in 3 => a[axis].min(b[axis]).min(c[axis]));
+        let high = each!(axis in 3 => a[axis].max(b[axis]).max(c[axis]));
+        self.reaches = Reaches::new(Reach { low: [low[0], low[1]], high });
+        self.slack = ((high[0].max(-low[0]) + high[1].max(-low[1]) + high[2].max(-low[2])) * 4e-7).array();
     }
 
-    /// Works out the prisms of the `wanted` lanes, and gives those that are not edge-on to the light.
+    /// Whether some corner may have a positive height, by this unit normal and offset.
     #[inline(always)]
-    pub fn make_prisms<S: Simd>(&mut self, simd: S, wanted: u32) -> u32 {
+    pub fn rise_above<S: Simd>(&self, simd: S, [u, v, w, offset]: [f32; 4]) -> Mask<S> {
+        let [a, b, c] = each!(corner in 3 => dot(load(simd, &self.corners[corner]), splat(simd, [u, v, w])));
+        (a.max(b).max(c) + F::new(simd, self.slack)).gt(-offset)
+    }
+
+    /// Works out the prisms, and gives a bit for each that is not edge-on to the light.
+    #[inline(always)]
+    pub fn make_prisms<S: Simd>(&mut self, simd: S) -> u32 {
         let mut solid = 0;
-        for at in parts::<S>().filter(|&at| part_has::<S>(wanted, at)) {
-            let [first, second] = each!(half in 2 => {
-                let at = at + half * D::<S>::LANES;
-                let corners = each!(corner in 3 => each!(axis in 3 => D::load(simd, &self.corners[corner][axis], at)));
-                let [ab, ac] = each!(edge in 2 => each!(axis in 3 => corners[edge + 1][axis] - corners[0][axis]));
-                let normal = each!(axis in 3 => ab[(axis + 1) % 3] * ac[(axis + 2) % 3] - ab[(axis + 2) % 3] * ac[(axis + 1) % 3]);
-                solid |= normal[2].abs().gt(1e-18).bits() << at;
-                let sign = normal[2].gt(0.0).select(D::splat(simd, 1.0), D::splat(simd, -1.0));
-                let edges = each!(edge in 3 => {
-                    let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
-                    [(from[1] - to[1]) * sign, (to[0] - from[0]) * sign, (from[0] * to[1] - from[1] * to[0]) * sign]
-                });
-                let [u, v, w] = each!(axis in 3 => normal[axis] * sign);
-                (edges, [-u, -v, -w, u * corners[0][0] + v * corners[0][1] + w * corners[0][2]])
+        let [first, second] = each!(half in 2 => {
+            let corners = each!(corner in 3 => each!(axis in 3 => D::new(simd, self.exact[half][corner][axis])));
+            let [ab, ac] = each!(edge in 2 => each!(axis in 3 => corners[edge + 1][axis] - corners[0][axis]));
+            let normal = each!(axis in 3 => ab[(axis + 1) % 3] * ac[(axis + 2) % 3] - ab[(axis + 2) % 3] * ac[(axis + 1) % 3]);
+            solid |= normal[2].abs().gt(1e-18).bits() << (8 * half);
+            let sign = normal[2].gt(0.0).select(D::splat(simd, 1.0), D::splat(simd, -1.0));
+            let edges = each!(edge in 3 => {
+                let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+                [(from[1] - to[1]) * sign, (to[0] - from[0]) * sign, (from[0] * to[1] - from[1] * to[0]) * sign]
             });
-            for edge in 0..3 {
-                for term in 0..3 {
-                    F::from_doubles([first.0[edge][term], second.0[edge][term]]).store(&mut self.edges[edge][term], at);
-                }
-            }
-            for term in 0..4 {
-                F::from_doubles([first.1[term], second.1[term]]).store(&mut self.plane[term], at);
-            }
-        }
-        wanted & solid
+            let [u, v, w] = each!(axis in 3 => normal[axis] * sign);
+            (edges, [-u, -v, -w, u * corners[0][0] + v * corners[0][1] + w * corners[0][2]])
+        });
+        self.edges = each!(edge in 3 => each!(term in 3 => F::from_doubles([first.0[edge][term], second.0[edge][term]]).array()));
+        self.plane = each!(term in 4 => F::from_doubles([first.1[term], second.1[term]]).array());
+        solid
     }
 
-    /// A vector of prisms.
+    /// The slopes and offset of one side of each prism: three edges, the plane, and then the two ends of its box along
+    /// its longer way across the light, which only help with culling.
     #[inline(always)]
-    pub fn prisms<S: Simd>(&self, simd: S, at: usize) -> Prism<S> {
+    pub fn side<S: Simd>(&self, simd: S, side: usize) -> [F<S>; 4] {
+        let zero = F::splat(simd, 0.0);
+        if let Some(edge) = self.edges.get(side) {
+            let [u, v, offset] = load(simd, edge);
+            return [u, v, zero, offset];
+        }
+        if side == PLANE {
+            return each!(term in 4 => F::new(simd, self.plane[term]));
+        }
+        let (Reach { low, high }, slack) = (self.reaches.load(simd), F::new(simd, self.slack));
+        let is_wide = (high[0] - low[0]).gt(high[1] - low[1]);
+        let along_u = is_wide.keep(F::splat(simd, 1.0).to_bits()).as_float();
+        if side == PLANE + 1 {
+            [along_u, -along_u + 1.0, zero, slack - is_wide.select(low[0], low[1])]
+        } else {
+            [-along_u, along_u - 1.0, zero, slack + is_wide.select(high[0], high[1])]
+        }
+    }
+
+    /// Each lane's prism.
+    #[inline(always)]
+    pub fn prisms<S: Simd>(&self, simd: S) -> Prism<S> {
         Prism {
-            edges: each!(edge in 3 => each!(term in 3 => F::load(simd, &self.edges[edge][term], at))),
-            plane: each!(term in 4 => F::load(simd, &self.plane[term], at)),
+            edges: each!(edge in 3 => load(simd, &self.edges[edge])),
+            plane: each!(term in 4 => F::new(simd, self.plane[term])),
         }
     }
 

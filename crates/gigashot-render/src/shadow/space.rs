@@ -2,8 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::Bin;
-use crate::geometry::Form;
+use crate::{geometry::Form, job::Bin};
 
 /// The third axis points at the light. The origin is on the bin's nearest lit surface and the unit is a pixel there,
 /// so that `f32` is most precise where pixels are smallest.
@@ -12,8 +11,6 @@ pub struct LightSpace {
     pub from_world: DAffine3,
     /// Units of this space in one of the world.
     pub scale: f64,
-    /// The `w` of the origin.
-    pub w: f64,
 }
 
 impl LightSpace {
@@ -29,7 +26,7 @@ impl LightSpace {
         let rotation = DMat3::from_cols(across, toward.cross(across), toward).transpose();
         let scale = 1.0 / (bin.job.projection.pixel_size * nearest.anchored.w);
         let from_world = DAffine3::from_mat3_translation(rotation * scale, -(rotation * origin) * scale);
-        Some(Self { rotation, from_world, scale, w: nearest.anchored.w })
+        Some(Self { rotation, from_world, scale })
     }
 
     /// The three coordinates, of points in the space that `to_world` starts from.

@@ -3,9 +3,11 @@
 use gigashot_lanes::{F, Mask, Simd};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
-use super::{Bin, space::LightSpace};
+use super::space::LightSpace;
 use crate::{
     fragments::{Packet, Surface},
+    geometry::Bounds,
+    job::Bin,
     surface::{Offset, Picker, Plane},
     vector::{Triple, dot, inverse_sqrt},
 };
@@ -19,18 +21,16 @@ const PULL_IN_DEPTH_STEPS: f64 = 3.5;
 const CLEARANCE: f64 = 1.0 / 256.0;
 /// and by this share of their coordinates, which is twice what `f32` rounding can reach.
 const ROUNDING: f64 = 1e-6;
-/// Where a smooth normal is more than this cosine from the light, points are lifted off their flat facet; fully so
-/// from the second on.
-const LIFT_FADE: [f32; 2] = [0.6, 0.2];
 
 /// How a surface meets the light.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Facing {
     /// It takes none.
     Away,
-    /// It faces the light all over.
-    Toward,
-    /// A smooth surface near its terminator, which exact shadows would show as facets.
+    /// It faces the light, with this unit normal.
+    Toward(Vec3),
+    /// A facet that is turned from the light, of a smooth surface that is not. Unless its points are lifted towards
+    /// that surface, exact shadows show a jagged terminator.
     Grazed,
 }
 
@@ -40,8 +40,10 @@ pub struct Surfaces {
     /// Position; and at the anchor 1 where it faces the light, -1 where it does not and 0 where it is grazed.
     pub positions: Vec<Plane>,
     /// For grazed surfaces: the normal and the second corner's weight; the third corner's weight and each edge's bulge.
-    smooth: Vec<[Plane; 2]>,
+    smooth: [Vec<Plane>; 2],
     transforms: Vec<DAffine3>,
+    /// How many pixels a point may be from its triangle.
+    room: f64,
 }
 
 impl Surfaces {
@@ -52,12 +54,13 @@ impl Surfaces {
         self.transforms.extend(bin.visibility.drawn.iter().map(|drawn| space.from_world * drawn.placed.transform));
         self.facings.clear();
         self.positions.clear();
-        self.smooth.resize(self.smooth.len().max(surfaces.len()), Default::default());
+        self.smooth.iter_mut().for_each(|table| table.resize(table.len().max(surfaces.len()), Plane::default()));
         let rotation = space.rotation.as_mat3();
         let toward = rotation.row(2);
         let rays = projection.rays(bin.corner).map(|ray| space.rotation * ray);
         let pull = PULL + PULL_IN_DEPTH_STEPS * projection.depth_step() / projection.pixel_size;
-        for (surface, smooth) in surfaces.iter().zip(&mut self.smooth) {
+        self.room = 0.1 + pull * rays[0].length();
+        for (index, surface) in surfaces.iter().enumerate() {
             let normals = surface.normals.unwrap_or_default();
             let cosines = each!(corner in 3 => normals[corner].dot(toward));
             if cosines.iter().all(|&cosine| cosine <= 0.0) {
@@ -67,14 +70,10 @@ impl Surfaces {
             }
             let (anchored, transform) = (&surface.anchored, &self.transforms[surface.drawn]);
             let face = (rotation * anchored.face_normal(&bin.fragments.normal_matrices[surface.drawn])).as_dvec3();
-            let is_steep = |corner: usize| {
-                cosines[corner] * cosines[corner].abs() > LIFT_FADE[0] * LIFT_FADE[0] * normals[corner].length_squared()
-            };
-            let is_flat = normals[0] == normals[1] && normals[0] == normals[2];
-            let facing =
-                if face.z > 0.0 && (is_flat || (0..3).all(is_steep)) { Facing::Toward } else { Facing::Grazed };
+            let facing = if face.z > 0.0 { Facing::Toward(face.as_vec3()) } else { Facing::Grazed };
             if facing == Facing::Grazed {
-                *smooth = smoothing(surface, transform, normals.map(|normal| (rotation * normal).normalize()));
+                [self.smooth[0][index], self.smooth[1][index]] =
+                    smoothing(surface, transform, normals.map(|normal| (rotation * normal).normalize()));
             }
 
             let [point, across, down] = anchored.position();
@@ -89,37 +88,48 @@ impl Surfaces {
                 face * (CLEARANCE * pixel + rounding) - (rays[0] + x * rays[1] + y * rays[2]) * (pull * pixel);
             let rows = [point + growing + face * rounding, steps[0] - growing * tilt[0], steps[1] - growing * tilt[1]];
             let mut plane = each!(row in 3 => rows[row].as_vec3().extend(0.0).to_array());
-            plane[0][3] = if facing == Facing::Toward { 1.0 } else { 0.0 };
+            plane[0][3] = if facing == Facing::Grazed { 0.0 } else { 1.0 };
             self.facings.push(facing);
             self.positions.push(plane);
         }
     }
 
-    /// A vector of a packet's fragments, ready to give points.
+    /// The box around a surface's whole triangle, with room for its points being moved.
     #[inline(always)]
-    pub fn pick<S: Simd>(&self, simd: S, bin: Bin<'_, '_>, packet: &Packet, at: usize) -> Picked<S> {
-        let picker = Picker::new(simd, &packet.surfaces, at);
+    pub fn triangle_bounds(&self, bin: Bin<'_, '_>, index: usize) -> Bounds {
+        let Surface { drawn, anchored, .. } = &bin.fragments.surfaces[index];
+        let transform = &self.transforms[*drawn];
+        let corner = transform.transform_point3(anchored.corner);
+        let [second, third] = anchored.edges.map(|edge| corner + transform.matrix3 * edge);
+        let (low, high) = (corner.min(second).min(third), corner.max(second).max(third));
+        // A pixel where the triangle is farthest is no larger than one at the origin, grown by the distance to there.
+        let reach = low.abs().max(high.abs()).element_sum();
+        let room = self.room
+            * (1.0 + reach * bin.job.projection.pixel_size * f64::from(bin.job.projection.is_perspective))
+            + 4.0 * ROUNDING * reach;
+        Bounds::point((low - room).as_vec3().into()).join(Bounds::point((high + room).as_vec3().into()))
+    }
+
+    /// A packet's fragments, ready to give points.
+    #[inline(always)]
+    pub fn pick<S: Simd>(&self, simd: S, bin: Bin<'_, '_>, packet: &Packet) -> Picked<S> {
+        let picker = Picker::new(simd, &packet.surfaces);
         let (frame, mut position) =
             (picker.quads(&bin.fragments.frames, |frame| *frame), picker.planes(&self.positions));
         let is_perspective = bin.job.projection.is_perspective;
         let (mut faces_light, is_grazed) = (position[0][3].gt(0.0), position[0][3].eq(0.0));
         if is_grazed.any() {
-            let offset = Offset::new(frame, packet.centroids(simd, at, &bin.job.pattern).0, is_perspective);
-            let [first, second] =
-                each!(half in 2 => each!(row in 3 => picker.quads(&self.smooth, |planes| planes[half][row])));
-            let normal = each!(axis in 3 => offset.value(&first, axis));
-            let (b, c) = (offset.value(&first, 3), offset.value(&second, 0));
-            let height =
-                (-b - c + 1.0).mul_add(b.mul_add(second[0][1], c * second[0][2]), b * c * second[0][3]).max(0.0);
+            let offset = Offset::new(frame, packet.centroids(simd, &bin.job.pattern).0, is_perspective);
+            let [[x, y, z, b], [c, ab, ac, bc]] = each!(half in 2 => picker.values(&self.smooth[half], &offset));
+            let (normal, height) = ([x, y, z], (-b - c + 1.0).mul_add(b.mul_add(ab, c * ac), b * c * bc).max(0.0));
             let scale = inverse_sqrt(dot(normal, normal));
-            let fade = ((normal[2] * scale - LIFT_FADE[0]) * (1.0 / (LIFT_FADE[1] - LIFT_FADE[0]))).clamp(0.0, 1.0);
             for axis in 0..3 {
-                let lifted = normal[axis].mul_add(height * fade * scale, position[0][axis]);
+                let lifted = normal[axis].mul_add(height * scale, position[0][axis]);
                 position[0][axis] = is_grazed.select(lifted, position[0][axis]);
             }
             faces_light = faces_light | is_grazed & normal[2].gt(0.0);
         }
-        Picked { frame, position, corners: packet.corners(simd, at), faces_light, is_perspective }
+        Picked { frame, position, corners: packet.corners(simd), faces_light, is_perspective }
     }
 }
 
@@ -137,7 +147,7 @@ fn smoothing(surface: &Surface, transform: &DAffine3, normals: [Vec3; 3]) -> [Pl
     ]
 }
 
-/// A vector of fragments.
+/// A packet's fragments.
 pub struct Picked<S: Simd> {
     frame: [F<S>; 4],
     position: [[F<S>; 4]; 3],
@@ -152,6 +162,7 @@ impl<S: Simd> Picked<S> {
     pub fn point(&self, sample: [f32; 2]) -> Triple<S> {
         let offset =
             Offset::new(self.frame, each!(axis in 2 => self.corners[axis] + sample[axis]), self.is_perspective);
-        each!(axis in 3 => offset.value(&self.position, axis))
+        let [u, v, w, _] = offset.values(&self.position);
+        [u, v, w]
     }
 }

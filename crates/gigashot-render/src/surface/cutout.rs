@@ -45,9 +45,9 @@ impl<'a> Cutout<'a> {
         let simd = sample.simd();
         let offset = Offset::new(each!(at in 4 => F::splat(simd, self.frame[at])), point, self.is_perspective);
         let plane = each!(row in 3 => each!(at in 4 => F::splat(simd, self.plane[row][at])));
-        let mut alpha = offset.value(&plane, 2);
+        let [u, v, mut alpha, _] = offset.values(&plane);
         if let Some((map, sampler)) = &self.map {
-            alpha = alpha * map.read(sampler, each!(at in 2 => offset.value(&plane, at)));
+            alpha = alpha * map.read(sampler, [u, v]);
         }
         alpha.ge(sample.to_float().mul_add(self.cutoff[1], self.cutoff[0]))
     }

@@ -9,15 +9,14 @@ use crate::grid::Sixteen;
 #[derive(Clone, Copy)]
 pub struct Picker<'a, S: Simd> {
     simd: S,
-    surfaces: &'a [i32],
+    surfaces: &'a Sixteen<i32>,
     is_uniform: bool,
 }
 
 impl<'a, S: Simd> Picker<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, surfaces: &'a Sixteen<i32>, at: usize) -> Self {
-        let is_uniform = I::load(simd, surfaces, at).eq(surfaces[at]).all();
-        Self { simd, surfaces: &surfaces[at..at + I::<S>::LANES], is_uniform }
+    pub fn new(simd: S, surfaces: &'a Sixteen<i32>) -> Self {
+        Self { simd, surfaces, is_uniform: I::new(simd, *surfaces).eq(surfaces[0]).all() }
     }
 
     /// The four values that `quad` picks from each lane's entry.
@@ -41,15 +40,37 @@ impl<'a, S: Simd> Picker<'a, S> {
             let plane = &table[self.surfaces[0] as usize];
             return each!(row in 3 => each!(at in 4 => F::splat(self.simd, plane[row][at])));
         }
-        let scattered = Self { is_uniform: false, ..*self };
-        each!(row in 3 => scattered.quads(table, |plane| plane[row]))
+        let mut planes = [&table[0]; 16];
+        for (plane, &surface) in planes.iter_mut().zip(self.surfaces) {
+            *plane = &table[surface as usize];
+        }
+        each!(row in 3 => F::from_quads(self.simd, #[inline(always)] |lane| planes[lane][row]))
+    }
+
+    /// The components of each lane's plane at its offset.
+    #[inline(always)]
+    pub fn values(&self, table: &[Plane], offset: &Offset<S>) -> [F<S>; 4] {
+        // Returning early keeps the uniform plane from being spread out in memory.
+        if self.is_uniform {
+            return offset.values(&self.planes(table));
+        }
+        offset.values(&self.planes(table))
+    }
+
+    /// The first two components, and their change with each pixel across and down.
+    #[inline(always)]
+    pub fn with_slopes(&self, table: &[Plane], offset: &Offset<S>) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
+        if self.is_uniform {
+            return offset.with_slopes(&self.planes(table));
+        }
+        offset.with_slopes(&self.planes(table))
     }
 }
 
 /// Points of the image, as perspective-corrected offsets from their triangles' anchors.
 #[derive(Clone, Copy)]
 pub struct Offset<S: Simd> {
-    pub st: [F<S>; 2],
+    st: [F<S>; 2],
     /// `w` over `w` at the anchor.
     stretch: F<S>,
     tilt: [F<S>; 2],
@@ -68,15 +89,13 @@ impl<S: Simd> Offset<S> {
         Self { st: [dx * stretch, dy * stretch], stretch, tilt }
     }
 
-    /// One component of a plane.
     #[inline(always)]
-    pub fn value(&self, plane: &[[F<S>; 4]; 3], component: usize) -> F<S> {
-        self.st[0].mul_add(plane[1][component], self.st[1].mul_add(plane[2][component], plane[0][component]))
+    pub fn values(&self, plane: &[[F<S>; 4]; 3]) -> [F<S>; 4] {
+        each!(at in 4 => self.st[0].mul_add(plane[1][at], self.st[1].mul_add(plane[2][at], plane[0][at])))
     }
 
-    /// The first two components of a plane, and their change with each pixel across and down.
     #[inline(always)]
-    pub fn with_slopes(&self, plane: &[[F<S>; 4]; 3]) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
+    fn with_slopes(&self, plane: &[[F<S>; 4]; 3]) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
         let change = each!(at in 2 => self.st[0].mul_add(plane[1][at], self.st[1] * plane[2][at]));
         let slopes = each!(axis in 2 => each!(at in 2 => (-change[at]).mul_add(self.tilt[axis], plane[1 + axis][at]) * self.stretch));
         (each!(at in 2 => plane[0][at] + change[at]), slopes)

@@ -1,11 +1,11 @@
 //! Makes each level from the one before, by area, in linear light.
 
-use gigashot_lanes::{F, I, Isa, MAX_LANES, Simd, dispatch, lanes};
+use gigashot_lanes::{F, I, Isa, LANES, Simd, dispatch};
 
 use super::{Content, texels::Level};
 
 /// Spare texels after the last level, since rows are read and written in whole vectors.
-pub const SLACK: usize = 2 * MAX_LANES;
+pub const SLACK: usize = 2 * LANES;
 
 /// Rows are written past their ends, so borders must be filled afterwards.
 pub fn reduce(isa: Isa, words: &mut [i32], from: Level, to: Level, content: Content) {
@@ -33,7 +33,7 @@ fn reduce_in_lanes<S: Simd>(simd: S, words: &mut [i32], from: Level, to: Level, 
     for y in 0..to.height {
         rows.clear();
         rows.extend(taps(y, from.height, to.height).map(|(row, share)| (from.row(row), share)));
-        for x in (0..from.width).step_by(lanes::<S>()) {
+        for x in (0..from.width).step_by(LANES) {
             let mut sums = [F::splat(simd, 0.0); 4];
             for &(row, share) in &rows {
                 let (texel, mut weight) = (I::load(simd, words, row + x), F::splat(simd, share));
@@ -62,7 +62,7 @@ fn reduce_in_lanes<S: Simd>(simd: S, words: &mut [i32], from: Level, to: Level, 
                 }
             }
         }
-        for x in (0..to.width).step_by(lanes::<S>()) {
+        for x in (0..to.width).step_by(LANES) {
             let (mut texel, mut values) = (I::splat(simd, 0), each!(plane in 3 => F::load(simd, &narrow[plane], x)));
             if content == Content::Cutout {
                 let weight = F::load(simd, &narrow[3], x).max(1.0 / 2048.0);

@@ -8,5 +8,5 @@ mod texels;
 
 pub use alpha::AlphaMap;
 pub use library::{Key, Library};
-pub use sample::Footprint;
+pub use sample::{Footprint, Spot};
 pub use texels::{Content, Texels};

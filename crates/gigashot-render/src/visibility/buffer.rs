@@ -5,7 +5,7 @@
 
 use gigashot_lanes::{F, I, Simd};
 
-use crate::grid::{CELLS, Pattern, STAMPS, Sixteen, parts, stamp_corner};
+use crate::grid::{Pattern, STAMPS, Sixteen, cells, stamp_corner};
 
 /// The slot of samples that nothing covers.
 pub const BACKGROUND: i32 = 0;
@@ -98,7 +98,7 @@ impl Buffer {
     #[inline(always)]
     pub fn farthest<S: Simd>(&self, simd: S) -> f32 {
         let mut least = I::splat(simd, i32::MAX);
-        for at in (0..STAMPS).step_by(I::<S>::LANES) {
+        for at in (0..STAMPS).step_by(16) {
             least = least.min(I::load(simd, &self.farthest, at));
         }
         f32::from_bits(least.least() as u32)
@@ -108,15 +108,21 @@ impl Buffer {
     #[inline(always)]
     pub(super) fn split<S: Simd>(&mut self, simd: S, stamp: usize) {
         let owner = std::mem::replace(&mut self.owners[stamp], SPLIT);
-        let (plane, corner) = (self.slots[owner as usize].depth, stamp_corner(stamp));
         let rows = &mut self.rows[stamp * self.pattern.count..][..self.pattern.count];
-        for (sample, row) in rows.iter_mut().enumerate() {
-            let to_sample = plane.to_sample(&self.pattern, sample & 15);
-            for at in parts::<S>() {
-                let change = plane.change(each!(axis in 2 => I::load(simd, &CELLS[axis], at) + corner[axis]));
-                plane.after(change + to_sample).store(&mut row.depths, at);
-                I::splat(simd, owner).store(&mut row.slots, at);
+        if owner == BACKGROUND {
+            for row in rows {
+                // Opaque to the compiler, which would call `memset`.
+                *row = Row { depths: [std::hint::black_box(0); 16], slots: [BACKGROUND; 16] };
             }
+            return;
+        }
+        let plane = self.slots[owner as usize].depth;
+        let change = plane.change(cells(simd, stamp_corner(stamp), 1));
+        for (sample, row) in rows.iter_mut().enumerate() {
+            *row = Row {
+                depths: plane.after(change + plane.to_sample(&self.pattern, sample & 15)).array(),
+                slots: [owner; 16],
+            };
         }
     }
 }

@@ -3,13 +3,16 @@
 use gigashot_lanes::{F, I, Mask, Simd, outlined};
 
 use super::{
-    buffer::{Buffer, SPLIT, Slot, TIE},
+    buffer::{Buffer, Row, SPLIT, Slot, TIE},
     setup::Outline,
 };
 use crate::{
-    grid::{CELLS, SAMPLE_STEPS, Sixteen, parts, set_bits, stamp_at, stamp_corner},
+    grid::{CELLS, SAMPLE_STEPS, STAMPS, Sixteen, cells, set_bits, stamp_at, stamp_corner},
     surface::Cutout,
 };
+
+/// A triangle whose box has no more stamps than this goes straight to their samples.
+const SMALL: i32 = 4;
 
 /// Makes a triangle's alpha test, anchored at a pixel, once it is known to be needed.
 type MakeCutout<'a, 'p> = &'a dyn Fn([f32; 2]) -> Cutout<'p>;
@@ -48,10 +51,18 @@ impl Buffer {
         slot: Slot,
         make_cutout: Option<MakeCutout<'_, '_>>,
     ) {
+        let (to_pixel, pattern, slopes) = (cells(simd, [0; 2], SAMPLE_STEPS), &self.pattern, slot.depth.slopes);
+        let to_sample = each!(axis in 2 => I::new(simd, pattern.steps[axis]));
+        let [to_pixel, to_sample] = each!(at in 2 => {
+            let [x, y] = [to_pixel, to_sample][at];
+            each!(edge in 3 => (x * outline.edges[edge][0] + y * outline.edges[edge][1]).array())
+        });
         let mut brush = Brush {
-            to_pixel: [[0; 16]; 3],
-            to_sample: [[0; 16]; 3],
-            depth_to_sample: [0.0; 16],
+            to_pixel,
+            to_sample,
+            depth_to_sample: (F::new(simd, pattern.offsets[0]) * slopes[0]
+                + F::new(simd, pattern.offsets[1]) * slopes[1])
+                .array(),
             outline,
             slot,
             number: self.slots.len() as i32,
@@ -59,44 +70,39 @@ impl Buffer {
             cutout: None,
             has_won: false,
         };
-        for at in parts::<S>() {
-            let cells = each!(axis in 2 => I::load(simd, &CELLS[axis], at) * SAMPLE_STEPS);
-            for (edge, &[x, y, _]) in outline.edges.iter().enumerate() {
-                (cells[0] * x + cells[1] * y).store(&mut brush.to_pixel[edge], at);
-            }
-            if at < self.pattern.count {
-                let steps = each!(axis in 2 => I::load(simd, &self.pattern.steps[axis], at));
-                for (edge, &[x, y, _]) in outline.edges.iter().enumerate() {
-                    (steps[0] * x + steps[1] * y).store(&mut brush.to_sample[edge], at);
-                }
-                let [x, y] =
-                    each!(axis in 2 => F::load(simd, &self.pattern.offsets[axis], at) * slot.depth.slopes[axis]);
-                (x + y).store(&mut brush.depth_to_sample, at);
-            }
-        }
 
         let [first, last] = [outline.first.map(|pixel| pixel >> 2), outline.last.map(|pixel| pixel >> 2)];
-        let is_small = (last[0] - first[0] + 1) * (last[1] - first[1] + 1) <= 4;
-        let nearest = slot.depth.range[1].to_bits() as i32;
-        // A small triangle goes through its stamps one by one, and a large one through its blocks.
-        let shift = if is_small { 0 } else { 2 };
-        for row in first[1] >> shift..(last[1] >> shift) + 1 {
-            for column in first[0] >> shift..(last[0] >> shift) + 1 {
-                let first_stamp = stamp_at(column << shift, row << shift);
-                let stamps = if is_small {
-                    self.nearest[first_stamp] = self.nearest[first_stamp].max(nearest);
-                    u32::from(nearest + TIE >= self.farthest[first_stamp])
-                } else {
-                    self.draw_block::<S, CUT>(simd, &mut brush, first_stamp)
-                };
-                for stamp in set_bits(stamps) {
-                    self.draw_stamp::<S, CUT>(simd, &mut brush, (first_stamp + stamp) & 255);
+        if (last[0] - first[0] + 1) * (last[1] - first[1] + 1) <= SMALL {
+            let nearest = slot.depth.range[1].to_bits() as i32;
+            for row in first[1]..last[1] + 1 {
+                for stamp in (first[0]..last[0] + 1).map(|column| stamp_at(column, row)) {
+                    if nearest + TIE >= self.farthest[stamp] {
+                        self.nearest[stamp] = self.nearest[stamp].max(nearest);
+                        self.draw_stamp::<S, CUT>(simd, &mut brush, stamp);
+                    }
                 }
             }
+        } else {
+            self.draw_large::<S, CUT>(simd, &mut brush);
         }
         if brush.has_won {
             self.slots.push(slot);
         }
+    }
+
+    #[inline(never)]
+    fn draw_large<S: Simd, const CUT: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>) {
+        outlined!(simd, {
+            let [first, last] =
+                [brush.outline.first.map(|pixel| pixel >> 4), brush.outline.last.map(|pixel| pixel >> 4)];
+            for row in first[1]..last[1] + 1 {
+                for first_stamp in (first[0]..last[0] + 1).map(|column| stamp_at(4 * column, 4 * row)) {
+                    for stamp in set_bits(self.draw_block::<S, CUT>(simd, brush, first_stamp)) {
+                        self.draw_stamp::<S, CUT>(simd, brush, (first_stamp + stamp) % STAMPS);
+                    }
+                }
+            }
+        })
     }
 
     /// Takes the stamps that the triangle wins outright, and gives a bit for each that needs its samples tested.
@@ -112,40 +118,35 @@ impl Buffer {
         }
         let to_middle = 2.0 * (plane.slopes[0] + plane.slopes[1]);
         let reach = 2.0 * (plane.slopes[0].abs() + plane.slopes[1].abs());
-        let mut undecided = 0;
-        for at in parts::<S>() {
-            let values = each!(edge in 3 => (I::load(simd, &brush.to_pixel[edge], at) << 2) + at_corner[edge]);
-            let most = each!(edge in 3 => values[edge] + rise[edge] * STAMP);
-            let least = each!(edge in 3 => values[edge] + fall[edge] * STAMP);
-            let pixels = each!(axis in 2 => (I::load(simd, &CELLS[axis], at) << 2) + corner[axis]);
-            let [x, y] =
-                each!(axis in 2 => (pixels[axis] + (3 - outline.first[axis])) | (-pixels[axis] + outline.last[axis]));
-            let change = plane.change(pixels);
-            let (near, far) = (plane.after(change + (to_middle + reach)), plane.after(change + (to_middle - reach)));
+        let values = each!(edge in 3 => (I::new(simd, brush.to_pixel[edge]) << 2) + at_corner[edge]);
+        let most = each!(edge in 3 => values[edge] + rise[edge] * STAMP);
+        let least = each!(edge in 3 => values[edge] + fall[edge] * STAMP);
+        let pixels = cells(simd, corner, 4);
+        let [x, y] =
+            each!(axis in 2 => (pixels[axis] + (3 - outline.first[axis])) | (-pixels[axis] + outline.last[axis]));
+        let change = plane.change(pixels);
+        let (near, far) = (plane.after(change + (to_middle + reach)), plane.after(change + (to_middle - reach)));
 
-            let stamps = first_stamp + at;
-            let (nearest, farthest) = (I::load(simd, &self.nearest, stamps), I::load(simd, &self.farthest, stamps));
-            let mut touched = (most[0] | most[1] | most[2] | x | y | (near + TIE - farthest)).ge(0);
-            touched.select(near.max(nearest), nearest).store(&mut self.nearest, stamps);
-            if !CUT {
-                let won = (least[0] | least[1] | least[2] | (far - (TIE + 1) - nearest)).ge(0);
-                won.select(far, farthest).store(&mut self.farthest, stamps);
-                won.select(I::splat(simd, brush.number), I::load(simd, &self.owners, stamps))
-                    .store(&mut self.owners, stamps);
-                brush.has_won |= won.any();
-                touched = touched & !won;
-            }
-            undecided |= touched.bits() << at;
+        let (nearest, farthest) =
+            (I::load(simd, &self.nearest, first_stamp), I::load(simd, &self.farthest, first_stamp));
+        let touched = (most[0] | most[1] | most[2] | x | y | (near + TIE - farthest)).gt(-1);
+        touched.select(near.max(nearest), nearest).store(&mut self.nearest, first_stamp);
+        let won = (least[0] | least[1] | least[2] | (far - (TIE + 1) - nearest)).gt(-1);
+        if CUT || !won.any() {
+            return touched.bits();
         }
-        undecided
+        won.select(far, farthest).store(&mut self.farthest, first_stamp);
+        won.select(I::splat(simd, brush.number), I::load(simd, &self.owners, first_stamp))
+            .store(&mut self.owners, first_stamp);
+        brush.has_won = true;
+        touched.bits() & !won.bits()
     }
 
     #[inline(always)]
     fn draw_stamp<S: Simd, const CUT: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
-        let (corner, plane) = (stamp_corner(stamp), brush.slot.depth);
-        let at_corner = brush.outline.at(corner);
         if CUT && brush.cutout.is_none() {
-            let Some((cell, sample)) = brush.first_inside(simd, at_corner, self.pattern.count) else { return };
+            let corner = stamp_corner(stamp);
+            let Some((cell, sample)) = brush.first_inside(simd, corner, self.pattern.count) else { return };
             let anchor =
                 each!(axis in 2 => (corner[axis] + CELLS[axis][cell]) as f32 + self.pattern.offsets[axis][sample]);
             brush.cutout = brush.make_cutout.map(|make| make(anchor));
@@ -153,52 +154,68 @@ impl Buffer {
         if self.owners[stamp] != SPLIT {
             self.split(simd, stamp);
         }
-        let rows = &mut self.rows[stamp * self.pattern.count..][..self.pattern.count];
-        let (mut farthest, mut any_won) = (I::splat(simd, i32::MAX), Mask::from_bits(simd, 0));
-        for at in parts::<S>() {
-            let values = each!(edge in 3 => I::load(simd, &brush.to_pixel[edge], at) + at_corner[edge]);
-            let pixels = each!(axis in 2 => I::load(simd, &CELLS[axis], at) + corner[axis]);
-            let change = plane.change(pixels);
-            for (sample, row) in rows.iter_mut().enumerate() {
-                let sample = sample & 15;
-                let [a, b, c] = each!(edge in 3 => values[edge] + brush.to_sample[edge][sample]);
-                let (depth, old_depth) =
-                    (plane.after(change + brush.depth_to_sample[sample]), I::load(simd, &row.depths, at));
-                let lead = depth - old_depth + TIE;
-                let mut won = (a | b | c | lead).gt(-1);
-                let tied = won & lead.lt(2 * TIE + 1);
-                if tied.any() {
-                    let lost = lost_ties(&self.slots, &row.slots[at..], tied.bits(), brush.slot.source);
-                    won = won & !Mask::from_bits(simd, lost);
+        if CUT || self.test_samples::<S, false>(simd, brush, stamp) {
+            self.test_with_care(simd, brush, stamp);
+        }
+    }
+
+    #[inline(never)]
+    fn test_with_care<S: Simd>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
+        outlined!(simd, self.test_samples::<S, true>(simd, brush, stamp));
+    }
+
+    /// Without `CARE` there is no branch: holes are not tested, and ties are left, which is what this returns.
+    /// Truth is kept in sign bits, where clear means yes.
+    #[inline(always)]
+    fn test_samples<S: Simd, const CARE: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) -> bool {
+        let (corner, plane) = (stamp_corner(stamp), &brush.slot.depth);
+        let (pixels, at_corner) = (cells(simd, corner, 1), brush.outline.at(corner));
+        let values = each!(edge in 3 => I::new(simd, brush.to_pixel[edge]) + at_corner[edge]);
+        let change = plane.change(pixels);
+        let (mut farthest, [mut any_won, mut any_tied]) = (I::splat(simd, i32::MAX), [I::splat(simd, -1); 2]);
+        for (sample, row) in self.rows[stamp * self.pattern.count..][..self.pattern.count].iter_mut().enumerate() {
+            let sample = sample & 15;
+            let [a, b, c] = each!(edge in 3 => values[edge] + brush.to_sample[edge][sample]);
+            let (depth, old_depth) = (plane.after(change + brush.depth_to_sample[sample]), I::new(simd, row.depths));
+            let lead = depth - old_depth;
+            let not_behind = a | b | c | (lead + TIE);
+            let mut won = not_behind | (lead - (TIE + 1));
+            let tied = not_behind | (won ^ -1);
+            if CARE {
+                let tied = tied.gt(-1).bits();
+                if tied != 0 {
+                    let wins = Mask::from_bits(simd, won_ties(&self.slots, &row.slots, tied, brush.slot.source));
+                    won = (!wins).keep(won);
                 }
-                if CUT
-                    && won.any()
-                    && let Some(cutout) = &brush.cutout
+                if let Some(cutout) = &brush.cutout
+                    && won.gt(-1).any()
                 {
                     let point = each!(axis in 2 => pixels[axis].to_float() + self.pattern.offsets[axis][sample]);
-                    won = won & cutout.is_solid(point, I::splat(simd, sample as i32));
+                    won = won | (!cutout.is_solid(point, I::splat(simd, sample as i32))).keep(I::splat(simd, -1));
                 }
-                let depth = won.select(depth, old_depth);
-                depth.store(&mut row.depths, at);
-                won.select(I::splat(simd, brush.number), I::load(simd, &row.slots, at)).store(&mut row.slots, at);
-                (farthest, any_won) = (farthest.min(depth), any_won | won);
             }
+            let depth = won.pick(depth, old_depth);
+            *row = Row {
+                depths: depth.array(),
+                slots: won.pick(I::splat(simd, brush.number), I::new(simd, row.slots)).array(),
+            };
+            (farthest, any_won, any_tied) = (farthest.min(depth), any_won & won, any_tied & tied);
         }
         self.farthest[stamp] = farthest.least();
-        brush.has_won |= any_won.any();
+        brush.has_won |= any_won.gt(-1).any();
+        any_tied.gt(-1).any()
     }
 }
 
 impl Brush<'_, '_> {
     /// A cell of a stamp, and a sample of it, that the triangle covers.
     #[inline(always)]
-    fn first_inside<S: Simd>(&self, simd: S, at_corner: [i32; 3], samples: usize) -> Option<(usize, usize)> {
+    fn first_inside<S: Simd>(&self, simd: S, corner: [i32; 2], samples: usize) -> Option<(usize, usize)> {
+        let at_corner = self.outline.at(corner);
         for sample in 0..samples {
-            for at in parts::<S>() {
-                let [a, b, c] = each!(edge in 3 => I::load(simd, &self.to_pixel[edge], at) + (at_corner[edge] + self.to_sample[edge][sample]));
-                if let Some(lane) = set_bits((a | b | c).ge(0).bits()).next() {
-                    return Some((at + lane, sample));
-                }
+            let [a, b, c] = each!(edge in 3 => I::new(simd, self.to_pixel[edge]) + (at_corner[edge] + self.to_sample[edge][sample]));
+            if let Some(cell) = set_bits((a | b | c).gt(-1).bits()).next() {
+                return Some((cell, sample));
             }
         }
         None
@@ -216,9 +233,10 @@ impl Outline {
     }
 }
 
-/// Those of the `tied` lanes whose triangle comes later in the scene than `source`.
+/// Those of the `tied` lanes whose triangle comes earlier in the scene than `source`.
 #[cold]
-fn lost_ties(slots: &[Slot], holders: &[i32], tied: u32, source: (u32, u32)) -> u32 {
-    // A triangle meets each sample once, so it never ties with itself, whose slot is not stored yet.
-    set_bits(tied).fold(0, |lost, lane| lost | u32::from(slots[holders[lane] as usize].source > source) << lane)
+fn won_ties(slots: &[Slot], holders: &Sixteen<i32>, tied: u32, source: (u32, u32)) -> u32 {
+    // The triangle in hand has no stored slot yet.
+    let is_won = |lane: usize| slots.get(holders[lane] as usize).is_some_and(|holder| holder.source < source);
+    set_bits(tied).fold(0, |won, lane| won | u32::from(is_won(lane)) << lane)
 }

@@ -8,7 +8,7 @@ use gigashot_lanes::{D, F, I, Simd};
 use super::buffer::DepthPlane;
 use crate::{
     geometry::Batch,
-    grid::{BIN, Pattern, SAMPLE_STEPS, Sixteen, part_has, parts},
+    grid::{BIN, Pattern, SAMPLE_STEPS, Sixteen},
     projection::Window,
 };
 
@@ -46,7 +46,7 @@ pub struct Setup {
     last: [Sixteen<i32>; 2],
 }
 
-/// Half a vector of triangles in subpixels.
+/// Eight triangles in subpixels.
 struct Projected<S: Simd> {
     exact: [[D<S>; 2]; 3],
     snapped: [[D<S>; 2]; 3],
@@ -70,39 +70,29 @@ impl Setup {
         sides: Sides,
         pattern: &Pattern,
     ) -> u32 {
-        let mut drawn = 0;
-        for at in parts::<S>().filter(|&at| part_has::<S>(batch.live, at)) {
-            let halves =
-                each!(half in 2 => Projected::new(simd, batch, at + half * D::<S>::LANES, window, is_perspective));
-            let facing = each!(half in 2 => match sides {
-                Sides::Clockwise => halves[half].area.gt(0.0),
-                Sides::Anticlockwise => halves[half].area.lt(0.0),
-                Sides::Both => halves[half].area.abs().gt(0.0),
-            }.bits());
-            let low = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].low[axis])));
-            let high = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].high[axis])));
-            let live =
-                (batch.live >> at) & (facing[0] | facing[1] << D::<S>::LANES) & holds_a_sample(low, high, pattern);
-            if live == 0 {
-                continue;
-            }
-            drawn |= live << at;
-            for axis in 0..2 {
-                (low[axis] >> SUBPIXEL_BITS).max(0).store(&mut self.first[axis], at);
-                (high[axis] >> SUBPIXEL_BITS).min(BIN as i32 - 1).store(&mut self.last[axis], at);
-            }
-            for (edge, stored) in self.edges.iter_mut().enumerate() {
-                let [low, high] = each!(half in 2 => halves[half].edge(edge));
-                for term in 0..3 {
-                    I::from_doubles([low[term], high[term]]).store(&mut stored[term], at);
-                }
-            }
-            let [low, high] = each!(half in 2 => halves[half].depth_plane());
-            for term in 0..5 {
-                F::from_doubles([low[term], high[term]]).store(&mut self.depth[term], at);
-            }
+        let halves = each!(half in 2 => Projected::new(simd, batch, half, window, is_perspective));
+        let facing = each!(half in 2 => match sides {
+            Sides::Clockwise => halves[half].area.gt(0.0),
+            Sides::Anticlockwise => halves[half].area.lt(0.0),
+            Sides::Both => halves[half].area.abs().gt(0.0),
+        }.bits());
+        let low = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].low[axis])));
+        let high = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].high[axis])));
+        let live = batch.live & (facing[0] | facing[1] << 8) & holds_a_sample(low, high, pattern);
+        if live == 0 {
+            return 0;
         }
-        drawn
+        self.first = each!(axis in 2 => (low[axis] >> SUBPIXEL_BITS).max(0).array());
+        self.last = each!(axis in 2 => (high[axis] >> SUBPIXEL_BITS).min(BIN as i32 - 1).array());
+        for (edge, stored) in self.edges.iter_mut().enumerate() {
+            let [first, second] = each!(half in 2 => halves[half].edge(edge));
+            *stored = each!(term in 3 => I::from_doubles([first[term], second[term]]).array());
+        }
+        let [first, second] = each!(half in 2 => halves[half].depth_plane());
+        for (term, stored) in self.depth.iter_mut().enumerate() {
+            *stored = F::from_doubles([first[term], second[term]]).array();
+        }
+        live
     }
 
     #[inline(always)]
@@ -138,9 +128,9 @@ fn holds_a_sample<S: Simd>(low: [I<S>; 2], high: [I<S>; 2], pattern: &Pattern) -
 
 impl<S: Simd> Projected<S> {
     #[inline(always)]
-    fn new(simd: S, batch: &Batch, at: usize, window: &Window, is_perspective: bool) -> Self {
+    fn new(simd: S, batch: &Batch, half: usize, window: &Window, is_perspective: bool) -> Self {
         let corners = each!(corner in 3 => {
-            let point = batch.corner(simd, corner, at);
+            let point = batch.corner(simd, corner, half);
             let (scale, depth) = if is_perspective {
                 let depth = window.w.at_lanes(point).recip();
                 (depth * SUBPIXELS, depth)

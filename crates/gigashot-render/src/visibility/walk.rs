@@ -5,7 +5,7 @@ use glam::DAffine3;
 
 use crate::{
     geometry::{Child, Form, Leaf, RoundedForm},
-    grid::{part_has, parts, set_bits},
+    grid::set_bits,
     projection::{Projection, Window},
     stage::{Placed, Stage},
 };
@@ -116,20 +116,16 @@ impl<'a> Descent<'a> {
                 (Child::Leaf(leaf), _) => return Some(leaf),
                 (Child::Node(node), _) => node,
             };
-            let (mut outside, mut nearest) = (0, [0.0; 16]);
-            for at in parts::<S>().filter(|&at| part_has::<S>(node.children, at)) {
-                let [centre, half] = node.boxes(simd, at);
-                let [middle, reach] = distance.over(centre, half);
-                (middle - reach).store(&mut nearest, at);
-                let mut room = F::splat(simd, horizon) - (middle - reach);
-                for plane in planes {
-                    let [middle, reach] = plane.over(centre, half);
-                    room = (middle + reach).min(room);
-                }
-                outside |= room.lt(0.0).bits() << at;
+            let [centre, half] = node.boxes(simd);
+            let [middle, reach] = distance.over(centre, half);
+            let nearest = (middle - reach).array();
+            let mut room = F::splat(simd, horizon) - (middle - reach);
+            for plane in planes {
+                let [middle, reach] = plane.over(centre, half);
+                room = (middle + reach).min(room);
             }
             let first = self.waiting.len();
-            for index in set_bits(node.children & !outside) {
+            for index in set_bits(node.children & !room.lt(0.0).bits()) {
                 let entry = (node.child(index), nearest[index]);
                 let mut place = self.waiting.len();
                 self.waiting.push(entry);

@@ -38,7 +38,12 @@ fn edges_lie_where_geometry_says_at_a_million_pixels() {
     let far_away = DVec3::new(6_378_137.123, -4_000_000.5, 500_000.25);
     for lens in [PERSPECTIVE, orthographic(1.5)] {
         let mut scene = Scene::default();
-        add(&mut scene, Mesh::new(corners.to_vec(), vec![[0, 1, 2]], 0), unlit([1.0; 3]), DAffine3::from_translation(far_away));
+        add(
+            &mut scene,
+            Mesh::new(corners.to_vec(), vec![[0, 1, 2]], 0),
+            unlit([1.0; 3]),
+            DAffine3::from_translation(far_away),
+        );
         let mut shot = Shot::new(scene, view(far_away + DVec3::new(0.3, 0.2, 4.0), far_away, lens, [1_000_000; 2]));
         shot.settings.samples = Samples::One;
         let projected = corners.map(|corner| glam::DVec2::from(shot.project(far_away + Vec3::from(corner).as_dvec3())));
@@ -46,7 +51,9 @@ fn edges_lie_where_geometry_says_at_a_million_pixels() {
             let (from, to) = (projected[edge], projected[(edge + 1) % 3]);
             let middle = from.lerp(to, 0.37) - 50.0;
             let mut covered = 0;
-            for (x, y, colour) in shot.pixels(Region { x: middle.x as u32, y: middle.y as u32, width: 100, height: 100 }) {
+            for (x, y, colour) in
+                shot.pixels(Region { x: middle.x as u32, y: middle.y as u32, width: 100, height: 100 })
+            {
                 let inside = (glam::DVec2::new(x.into(), y.into()) + 0.5 - from).perp_dot((to - from).normalize());
                 assert!(inside.abs() < 0.01 || (inside > 0.0) == (colour[3] == 1.0), "{inside} px inside");
                 covered += colour[3] as u32;
@@ -58,7 +65,10 @@ fn edges_lie_where_geometry_says_at_a_million_pixels() {
 
 #[test]
 fn samples_add_up_to_area_without_a_fringe() {
-    let scene = only(Mesh::new(vec![[-0.9, 0.0, 0.83], [0.8, 0.0, 0.61], [0.13, 0.0, -0.9]], vec![[0, 1, 2]], 0), unlit([1.0, 0.2158, 0.0]));
+    let scene = only(
+        Mesh::new(vec![[-0.9, 0.0, 0.83], [0.8, 0.0, 0.61], [0.13, 0.0, -0.9]], vec![[0, 1, 2]], 0),
+        unlit([1.0, 0.2158, 0.0]),
+    );
     let mut shot = Shot::new(scene, view(DVec3::Y, DVec3::ZERO, orthographic(1.0), [200; 2]));
     let area = 0.5 * (170.0 * 173.0 - 22.0 * 103.0);
     for samples in ALL_SAMPLES {
@@ -67,13 +77,17 @@ fn samples_add_up_to_area_without_a_fringe() {
         let drawn: Vec<_> = bytes.as_chunks::<4>().0.iter().filter(|pixel| pixel[3] > 0).collect();
         assert!(drawn.iter().all(|pixel| pixel[..3] == [255, 128, 0]));
         assert!((drawn.iter().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>() - area).abs() < 8.0);
-        assert_eq!(drawn.iter().map(|pixel| pixel[3]).collect::<std::collections::HashSet<_>>().len(), samples as usize);
+        assert_eq!(
+            drawn.iter().map(|pixel| pixel[3]).collect::<std::collections::HashSet<_>>().len(),
+            samples as usize
+        );
     }
 }
 
 #[test]
 fn edges_are_averaged_in_linear_light() {
-    let mut shot = Shot::new(only(floor(0.75, 0.0), unlit([1.0; 3])), view(DVec3::Y, DVec3::ZERO, orthographic(1.0), [4; 2]));
+    let mut shot =
+        Shot::new(only(floor(0.75, 0.0), unlit([1.0; 3])), view(DVec3::Y, DVec3::ZERO, orthographic(1.0), [4; 2]));
     shot.settings.background = Background::Colour([0, 0, 0, 255]);
     // The second row starts with a pixel that is half covered.
     assert_eq!(shot.bytes(shot.whole(), PixelFormat::Rgb8)[12..18], [188, 188, 188, 255, 255, 255]);

@@ -21,7 +21,8 @@ fn random_map(rng: &mut Rng, scene: &mut Scene) -> Option<Texture> {
     let image = Image::from_rgba(width, height, (0..4 * width * height).map(|_| rng.u8(..)).collect()).unwrap();
     let [magnify, minify, mip] = [(); 3].map(|()| pick(rng, [Filter::Linear, Filter::Linear, Filter::Nearest]));
     let wrap = [(); 2].map(|()| pick(rng, [Wrap::Repeat, Wrap::Mirror, Wrap::Clamp]));
-    let (sampler, scale) = (Sampler { magnify, minify, mip: Some(mip).filter(|_| rng.u8(..5) > 0), wrap }, 8.0 * rng.f64());
+    let (sampler, scale) =
+        (Sampler { magnify, minify, mip: Some(mip).filter(|_| rng.u8(..5) > 0), wrap }, 8.0 * rng.f64());
     let transform = [[scale, 0.1, -1.0], [0.2, scale, -0.5]];
     rng.bool().then(|| Texture { sampler, transform, ..Texture::new(scene.add_image(image)) })
 }
@@ -33,11 +34,12 @@ fn random_shot(seed: u64) -> Shot {
         let mut mesh = match index {
             0 => floor(30.0, -1.5),
             1 => soup(rng, 40, 0.9),
- 2 => soup(rng, if seed.is_multiple_of(2) { 9_000 } else { 9 }, 0.2),
+            2 => soup(rng, if seed.is_multiple_of(2) { 9_000 } else { 9 }, 0.2),
             _ => sphere(rng.u32(5..70)),
         };
         if rng.bool() {
-            mesh.colours = Some(mesh.positions.iter().map(|_| [(); 4].map(|()| 0.4 + 0.6 * rng.f32())).collect::<Vec<_>>().into());
+            mesh.colours =
+                Some(mesh.positions.iter().map(|_| [(); 4].map(|()| 0.4 + 0.6 * rng.f32())).collect::<Vec<_>>().into());
         }
         let material = Material {
             base_colour_map: random_map(rng, &mut scene),
@@ -90,10 +92,16 @@ fn a_region_equals_the_crop_of_a_larger_one() {
         let (shot, rng, format) = (random_shot(seed), &mut Rng::with_seed(seed), FORMATS[seed as usize % 3]);
         let (outer, size) = (middle(&shot), format.bytes());
         let (x, y) = (rng.u32(..outer.width), rng.u32(..outer.height));
-        let inner = Region { x: outer.x + x, y: outer.y + y, width: rng.u32(1..=outer.width - x), height: rng.u32(1..=outer.height - y) };
+        let inner = Region {
+            x: outer.x + x,
+            y: outer.y + y,
+            width: rng.u32(1..=outer.width - x),
+            height: rng.u32(1..=outer.height - y),
+        };
         let whole = shot.bytes(outer, format);
         let rows = whole.chunks(outer.width as usize * size).skip(y as usize).take(inner.height as usize);
-        let crop: Vec<u8> = rows.flat_map(|row| &row[x as usize * size..][..inner.width as usize * size]).copied().collect();
+        let crop: Vec<u8> =
+            rows.flat_map(|row| &row[x as usize * size..][..inner.width as usize * size]).copied().collect();
         assert!(shot.bytes(inner, format) == crop, "seed {seed}");
     }
 }

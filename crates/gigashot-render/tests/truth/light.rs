@@ -50,10 +50,14 @@ fn sunlight_follows_the_gltf_model() {
 fn a_smooth_surface_has_no_step_at_bin_borders() {
     for side in [3_000, 1_000_000] {
         let scene = only(sphere(6), Material { roughness: 0.5, ..white() });
-        let mut shot = Shot::new(scene, view(3.0 * DVec3::Z, DVec3::ZERO, PERSPECTIVE, [side; 2])).lit_from(DVec3::new(0.4, 0.5, 1.0));
+        let mut shot = Shot::new(scene, view(3.0 * DVec3::Z, DVec3::ZERO, PERSPECTIVE, [side; 2]))
+            .lit_from(DVec3::new(0.4, 0.5, 1.0));
         shot.settings.environment = Environment::Sky;
         let corner = shot.project(DVec3::new(0.15, 0.1, 0.83)).map(|place| place as u32);
-        for region in [Region { x: corner[0], y: corner[1], width: 140, height: 1 }, Region { x: corner[0], y: corner[1], width: 1, height: 140 }] {
+        for region in [
+            Region { x: corner[0], y: corner[1], width: 140, height: 1 },
+            Region { x: corner[0], y: corner[1], width: 1, height: 140 },
+        ] {
             let values: Vec<_> = shot.pixels(region).iter().map(|pixel| pixel.2[1]).collect();
             let worst = values.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs()).fold(0.0, f32::max);
             assert!(values[0] > 0.3 && worst < 2e-5, "{worst} at {side} px");
@@ -79,7 +83,9 @@ fn a_mirrored_or_stretched_instance_is_lit_as_its_shape_says() {
 #[test]
 fn neutral_tone_mapping_follows_its_specification() {
     // Below the knee only the Fresnel offset goes; above it the peak is 1 - 0.24² / (peak - 0.52).
-    for (light, expected) in [([0.5, 0.3, 0.2], [0.46, 0.26, 0.16]), ([0.04; 3], [0.01; 3]), ([2.04, 0.04, 0.04], [0.9613, 0.1375, 0.1375])] {
+    for (light, expected) in
+        [([0.5, 0.3, 0.2], [0.46, 0.26, 0.16]), ([0.04; 3], [0.01; 3]), ([2.04, 0.04, 0.04], [0.9613, 0.1375, 0.1375])]
+    {
         let scene = only(floor(9.0, 0.0), Material { emissive: light, ..white() });
         let mut shot = Shot::new(scene, view(DVec3::Y, DVec3::ZERO, PERSPECTIVE, [1; 2]));
         shot.settings.tone_map = ToneMap::Neutral;

@@ -21,11 +21,16 @@ fn triangles(scene: &Scene) -> Vec<Triangle> {
     for instance in scene.instances() {
         let (mesh, transform) = (&scene.meshes()[instance.mesh], instance.world_from_mesh);
         for triangle in mesh.triangles.iter() {
-            let mut corners = triangle.map(|at| transform.transform_point3(Vec3::from(mesh.positions[at as usize]).as_dvec3()));
+            let mut corners =
+                triangle.map(|at| transform.transform_point3(Vec3::from(mesh.positions[at as usize]).as_dvec3()));
             if transform.matrix3.determinant() < 0.0 {
                 corners.reverse();
             }
-            all.push(Triangle { corners, material: mesh.material, is_double_sided: scene.materials()[mesh.material].double_sided });
+            all.push(Triangle {
+                corners,
+                material: mesh.material,
+                is_double_sided: scene.materials()[mesh.material].double_sided,
+            });
         }
     }
     all
@@ -53,7 +58,8 @@ fn trace(shot: &Shot, triangles: &[Triangle], x: f64, y: f64) -> Option<(usize, 
         })
         .min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
     let (point, sun) = (origin + distance * direction, DVec3::from(shot.settings.suns[0].toward));
-    let blocks = |other| hit(other, point, sun).is_some_and(|(distance, _)| distance > 1e-9 && is_kept(point + distance * sun));
+    let blocks =
+        |other| hit(other, point, sun).is_some_and(|(distance, _)| distance > 1e-9 && is_kept(point + distance * sun));
     Some((triangle.material, normal.dot(sun) * normal.dot(direction) < 0.0 && !triangles.iter().any(blocks)))
 }
 
@@ -71,7 +77,8 @@ fn random_shot(seed: u64, triangles: u32, largest: f64, size: [u32; 2]) -> Shot 
     } else {
         Lens::Orthographic { half_height: 1.3, near, far }
     };
-    let mut shot = Shot::new(scene, view(3.0 * random_point(rng).normalize(), DVec3::ZERO, lens, size)).lit_from(random_point(rng));
+    let mut shot = Shot::new(scene, view(3.0 * random_point(rng).normalize(), DVec3::ZERO, lens, size))
+        .lit_from(random_point(rng));
     if seed.is_multiple_of(3) {
         shot.settings.keep.push(HalfSpace { point: 0.3 * random_point(rng), inward: random_point(rng) });
     }

@@ -26,10 +26,13 @@ pub fn unlit([red, green, blue]: [f32; 3]) -> Material {
 
 /// A surface over (u, v) in the unit square, with those as its UVs. Its front is where v x u points.
 pub fn sheet(steps: u32, mut place: impl FnMut(f32, f32) -> Vec3) -> Mesh {
-    let uvs: Vec<_> = (0..(steps + 1).pow(2)).map(|at| [at % (steps + 1), at / (steps + 1)].map(|step| step as f32 / steps as f32)).collect();
+    let uvs: Vec<_> = (0..(steps + 1).pow(2))
+        .map(|at| [at % (steps + 1), at / (steps + 1)].map(|step| step as f32 / steps as f32))
+        .collect();
     let positions: Vec<_> = uvs.iter().map(|&[u, v]| place(u, v).to_array()).collect();
     let corners = (0..steps * steps).map(|cell| cell + cell / steps);
-    let triangles: Vec<_> = corners.flat_map(|a| [[a, a + steps + 1, a + 1], [a + 1, a + steps + 1, a + steps + 2]]).collect();
+    let triangles: Vec<_> =
+        corners.flat_map(|a| [[a, a + steps + 1, a + 1], [a + 1, a + steps + 1, a + steps + 2]]).collect();
     Mesh { uvs: [Some(uvs.into()), None], ..Mesh::new(positions, triangles, 0) }
 }
 
@@ -63,7 +66,11 @@ pub fn random_point(rng: &mut Rng) -> DVec3 {
 /// Turned, stretched, sometimes mirrored, and moved by up to one.
 pub fn random_transform(rng: &mut Rng) -> DAffine3 {
     let scale = random_point(rng).map(|side| side.signum() * 0.4 + side * 0.6);
-    DAffine3::from_scale_rotation_translation(scale, DQuat::from_scaled_axis(3.0 * random_point(rng)), random_point(rng))
+    DAffine3::from_scale_rotation_translation(
+        scale,
+        DQuat::from_scaled_axis(3.0 * random_point(rng)),
+        random_point(rng),
+    )
 }
 
 /// Loose triangles of all sizes around the origin.
@@ -72,5 +79,9 @@ pub fn soup(rng: &mut Rng, triangles: u32, largest: f64) -> Mesh {
         let (centre, size) = (random_point(rng), largest * rng.f64() * rng.f64());
         [(); 3].map(|()| (centre + size * random_point(rng)).as_vec3().to_array())
     });
-    Mesh::new(positions.collect::<Vec<_>>(), (0..triangles).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect::<Vec<_>>(), 0)
+    Mesh::new(
+        positions.collect::<Vec<_>>(),
+        (0..triangles).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect::<Vec<_>>(),
+        0,
+    )
 }

@@ -17,13 +17,16 @@ fn a_caster_out_of_view_draws_its_edge_in_place_at_a_million_pixels() {
     for (lens, eye, tolerance) in [(orthographic(2.0), DVec3::Y, 0.1), (PERSPECTIVE, DVec3::new(0.5, 4.0, 2.0), 0.6)] {
         let mut scene = only(floor(100.0, 0.0), white());
         add(&mut scene, floor(1.0, 40.0), white(), DAffine3::from_translation(DVec3::new(20.0, 0.0, 10.0)));
-        let mut shot = Shot::new(scene, view(eye, DVec3::ZERO, lens, [1_000_000; 2])).lit_from(DVec3::new(2.0, 4.0, 1.0));
+        let mut shot =
+            Shot::new(scene, view(eye, DVec3::ZERO, lens, [1_000_000; 2])).lit_from(DVec3::new(2.0, 4.0, 1.0));
         shot.settings.samples = Samples::One;
-        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, z]| DVec2::from(shot.project(DVec3::new(x, 0.0, z))));
+        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
+            .map(|[x, z]| DVec2::from(shot.project(DVec3::new(x, 0.0, z))));
         for edge in 0..4 {
             let (from, to) = (corners[edge], corners[(edge + 1) % 4]);
             let middle = from.lerp(to, 0.61) - 40.0;
-            for (x, y, colour) in shot.pixels(Region { x: middle.x as u32, y: middle.y as u32, width: 80, height: 80 }) {
+            for (x, y, colour) in shot.pixels(Region { x: middle.x as u32, y: middle.y as u32, width: 80, height: 80 })
+            {
                 let inside = (to - from).normalize().perp_dot(DVec2::new(x.into(), y.into()) + 0.5 - from);
                 assert!(inside.abs() < tolerance || (inside > 0.0) == (colour[0] == 0.0), "{inside} px inside");
             }
@@ -69,23 +72,31 @@ fn no_light_leaks_into_a_closed_room() {
 
 #[test]
 fn a_coarse_smooth_sphere_shows_no_facets_at_its_terminator() {
-    let mut shot = Shot::new(only(sphere(14), white()), view(3.0 * DVec3::Z, DVec3::ZERO, PERSPECTIVE, [400; 2])).lit_from(DVec3::new(1.0, 0.6, 0.15));
+    let mut shot = Shot::new(only(sphere(14), white()), view(3.0 * DVec3::Z, DVec3::ZERO, PERSPECTIVE, [400; 2]))
+        .lit_from(DVec3::new(1.0, 0.6, 0.15));
     let shadowed = shot.pixels(shot.whole());
     shot.settings.shadows = false;
-    let worst = shadowed.iter().zip(shot.pixels(shot.whole())).map(|(with, without)| without.2[0] - with.2[0]).fold(0.0, f32::max);
+    let worst = shadowed
+        .iter()
+        .zip(shot.pixels(shot.whole()))
+        .map(|(with, without)| without.2[0] - with.2[0])
+        .fold(0.0, f32::max);
     assert!(worst < 0.06, "{worst}");
 }
 
 #[test]
 fn light_and_sight_pass_through_the_holes_of_a_mask() {
     let mut scene = only(floor(4.0, 0.0), white());
-    let mut texture = Texture::new(scene.add_image(Image::from_rgba(2, 1, vec![255, 0, 0, 255, 255, 0, 0, 0]).unwrap()));
+    let mut texture =
+        Texture::new(scene.add_image(Image::from_rgba(2, 1, vec![255, 0, 0, 255, 255, 0, 0, 0]).unwrap()));
     texture.sampler.magnify = Filter::Nearest;
     let leaf = Material { base_colour_map: Some(texture), alpha: AlphaMode::Mask(0.5), ..white() };
     add(&mut scene, floor(1.0, 2.0), leaf, DAffine3::IDENTITY);
-    let shot = Shot::new(scene, view(3.0 * DVec3::Y, DVec3::ZERO, orthographic(4.0), [160; 2])).lit_from(DVec3::new(0.0, 1.0, -1.0));
+    let shot = Shot::new(scene, view(3.0 * DVec3::Y, DVec3::ZERO, orthographic(4.0), [160; 2]))
+        .lit_from(DVec3::new(0.0, 1.0, -1.0));
     for (x, y, [red, green, ..]) in shot.pixels(shot.whole()) {
-        let (is_leaf, is_shadow) = ((60..80).contains(&x) && (60..100).contains(&y), (60..80).contains(&x) && (100..140).contains(&y));
+        let (is_leaf, is_shadow) =
+            ((60..80).contains(&x) && (60..100).contains(&y), (60..80).contains(&x) && (100..140).contains(&y));
         assert_eq!((red > 0.5, green > 0.5), (!is_shadow, !is_shadow && !is_leaf), "{x}, {y}");
     }
 }

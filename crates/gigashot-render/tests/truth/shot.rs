@@ -52,7 +52,10 @@ impl Shot {
     /// Each pixel's column, row and premultiplied linear colour.
     pub fn pixels(&self, region: Region) -> Vec<(u32, u32, [f32; 4])> {
         let colours: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(&self.bytes(region, PixelFormat::LinearRgbaF32));
-        (0..).zip(colours).map(|(at, colour)| (region.x + at % region.width, region.y + at / region.width, colour)).collect()
+        (0..)
+            .zip(colours)
+            .map(|(at, colour)| (region.x + at % region.width, region.y + at / region.width, colour))
+            .collect()
     }
 
     /// The ray through a point of the image. A step along it adds one to distance.

@@ -78,7 +78,8 @@ fn samplers_are_honoured() {
 fn a_distant_cutout_keeps_its_coverage_and_its_colour() {
     let rng = &mut Rng::with_seed(5);
     let cells: Vec<bool> = (0..64 * 64).map(|_| rng.f32() < 0.3).collect();
-    let pixels = (0..512 * 512).flat_map(|at| if cells[at / 512 / 8 * 64 + at % 512 / 8] { [0, 200, 0, 255] } else { [255, 0, 0, 0] });
+    let pixels = (0..512 * 512)
+        .flat_map(|at| if cells[at / 512 / 8 * 64 + at % 512 / 8] { [0, 200, 0, 255] } else { [255, 0, 0, 0] });
     let image = Image::from_rgba(512, 512, pixels.collect()).unwrap();
     let mut shot = from_above(image, [15; 2], |texture| Material { alpha: AlphaMode::Mask(0.5), ..showing(texture) });
     (shot.settings.samples, shot.settings.background) = (Samples::Sixteen, Background::Colour([0; 4]));
@@ -97,7 +98,12 @@ fn a_normal_map_tilts_towards_the_top_right_of_its_image_however_the_surface_is_
         for (scale, side) in [(DVec3::ONE, 1.0), (DVec3::new(-1.0, 1.0, 1.0), 1.0), (DVec3::ONE, -1.0)] {
             let mut scene = Scene::default();
             let texture = Texture::new(scene.add_image(Image::from_rgba(1, 1, vec![201, 201, 201, 255]).unwrap()));
-            add(&mut scene, mesh.clone(), Material { normal_map: Some(texture), ..white() }, DAffine3::from_scale(scale));
+            add(
+                &mut scene,
+                mesh.clone(),
+                Material { normal_map: Some(texture), ..white() },
+                DAffine3::from_scale(scale),
+            );
             let normal = DVec3::new(1.0, 1.0, -1.0) * scale * side;
             let shot = Shot::new(scene, view(side * DVec3::Y, DVec3::ZERO, orthographic(0.5), [1; 2])).lit_from(normal);
             let light = shot.pixels(shot.whole())[0].2[0];

@@ -1,6 +1,6 @@
 //! From quantised coefficients to the bytes of a scan.
 
-use gigashot_lanes::MAX_LANES;
+use gigashot_lanes::LANES;
 
 use super::tables::{HUFFMAN, Huffman};
 use super::transform::Coefficients;
@@ -54,7 +54,7 @@ impl Coder {
     pub fn put(&mut self, blocks: &[Coefficients; 6], components: [usize; 6], count: usize, out: &mut Buffer) {
         let (tables, room) = (&*HUFFMAN, self.unescaped.reset(count * MOST_BYTES_A_BLOCK + 16));
         let mut bits = Bits { out: room, bytes: 0, pending: self.pending, count: self.count };
-        for lane in 0..count.div_ceil(6).min(MAX_LANES) {
+        for lane in 0..count.div_ceil(6).min(LANES) {
             for (block, &component) in blocks.iter().zip(&components).take(count - 6 * lane) {
                 let ([dc, ac], mean) = (&tables[component.min(1)], block.value(0, lane));
                 bits.put_value(dc, 0, mean - std::mem::replace(&mut self.means[component], mean));

@@ -4,7 +4,7 @@ mod entropy;
 mod tables;
 mod transform;
 
-use gigashot_lanes::{F, MAX_LANES, Simd, dispatch, lanes};
+use gigashot_lanes::{F, LANES, Simd, dispatch};
 use transform::{Coefficients, LANE_BYTES};
 
 use super::{Scratch, icc};
@@ -89,13 +89,13 @@ impl Jpeg {
 
         let mut samples = [[F::splat(simd, 0.0); 64]; 6];
         let mut blocks = [Coefficients::ZERO; 6];
-        let mut padded = [0; LANE_BYTES * MAX_LANES];
+        let mut padded = [0; LANE_BYTES * LANES];
         let mut coder = entropy::Coder::default();
         for top in (0..pixels.size.height).step_by(self.unit() as usize) {
-            for first_lane in (0..pixels.size.width.div_ceil(16) as usize).step_by(lanes::<S>()) {
+            for first_lane in (0..pixels.size.width.div_ceil(16) as usize).step_by(LANES) {
                 for y in 0..self.unit() as usize {
                     let mut row = &pixels.row((top + y as u32).min(pixels.size.height - 1))[LANE_BYTES * first_lane..];
-                    if row.len() < LANE_BYTES * lanes::<S>() {
+                    if row.len() < LANE_BYTES * LANES {
                         padded.as_chunks_mut().0.fill(*row.last_chunk::<3>().expect("a pixel"));
                         padded[..row.len()].copy_from_slice(row);
                         row = &padded;
@@ -111,7 +111,7 @@ impl Jpeg {
                         block,
                     );
                 }
-                coder.put(&blocks, components, (blocks_across - 6 * first_lane).min(6 * lanes::<S>()), out);
+                coder.put(&blocks, components, (blocks_across - 6 * first_lane).min(6 * LANES), out);
             }
         }
         coder.finish(out);

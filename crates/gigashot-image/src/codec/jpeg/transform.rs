@@ -1,6 +1,6 @@
 //! From pixels to quantised coefficients. Each lane has blocks of its own, so only the load shuffles.
 
-use gigashot_lanes::{F, I, MAX_LANES, Simd, lanes};
+use gigashot_lanes::{F, I, LANES, Simd};
 
 use super::tables::ZIGZAG;
 
@@ -15,13 +15,13 @@ pub type Samples<S> = [F<S>; 64];
 #[repr(align(64))]
 pub struct Coefficients {
     /// In the low 16 bits.
-    values: [[i32; MAX_LANES]; 64],
+    values: [[i32; LANES]; 64],
     /// A bit for each value that is not zero: the first 32, and the rest.
-    pub present: [[i32; MAX_LANES]; 2],
+    pub present: [[i32; LANES]; 2],
 }
 
 impl Coefficients {
-    pub const ZERO: Self = Self { values: [[0; MAX_LANES]; 64], present: [[0; MAX_LANES]; 2] };
+    pub const ZERO: Self = Self { values: [[0; LANES]; 64], present: [[0; LANES]; 2] };
 
     #[inline(always)]
     pub fn value(&self, at: usize, lane: usize) -> i32 {
@@ -33,7 +33,7 @@ impl Coefficients {
 /// The differences are left unscaled, and luma uncentred.
 #[inline(always)]
 pub fn convert_row<S: Simd>(simd: S, row: &[u8], mut each: impl FnMut(usize, [F<S>; 3])) {
-    let row = &row[..LANE_BYTES * lanes::<S>()];
+    let row = &row[..LANE_BYTES * LANES];
     let words = [load_words(simd, row, 0), load_words(simd, row, 16), load_words(simd, row, 32)];
     let words = words.as_flattened();
     // Written out, so that every index and shift is a constant.
@@ -46,12 +46,12 @@ pub fn convert_row<S: Simd>(simd: S, row: &[u8], mut each: impl FnMut(usize, [F<
 /// Four little-endian words of each lane's bytes, from byte `at` on.
 #[inline(always)]
 fn load_words<S: Simd>(simd: S, row: &[u8], at: usize) -> [I<S>; 4] {
-    let mut words = [0; 4 * MAX_LANES];
-    for (lane, quad) in words.as_chunks_mut().0.iter_mut().enumerate().take(lanes::<S>()) {
+    let mut words = [0; 4 * LANES];
+    for (lane, quad) in words.as_chunks_mut().0.iter_mut().enumerate() {
         *quad = bytemuck::pod_read_unaligned::<[i32; 4]>(&row[LANE_BYTES * lane + at..][..16]).map(i32::from_le);
     }
-    let [a, b] = I::load(simd, &words, 0).deinterleave(I::load(simd, &words, lanes::<S>()));
-    let [c, d] = I::load(simd, &words, 2 * lanes::<S>()).deinterleave(I::load(simd, &words, 3 * lanes::<S>()));
+    let [a, b] = I::load(simd, &words, 0).deinterleave(I::load(simd, &words, LANES));
+    let [c, d] = I::load(simd, &words, 2 * LANES).deinterleave(I::load(simd, &words, 3 * LANES));
     let ([first, third], [second, fourth]) = (a.deinterleave(c), b.deinterleave(d));
     [first, second, third, fourth]
 }

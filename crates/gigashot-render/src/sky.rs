@@ -7,9 +7,9 @@ use crate::{
     vector::{Triple, dot, splat},
 };
 
-const ZENITH: [f32; 3] = [0.20, 0.33, 0.62];
-const HORIZON: [f32; 3] = [0.66, 0.71, 0.78];
-const GROUND: [f32; 3] = [0.34, 0.325, 0.30];
+const ZENITH: [f32; 3] = [0.24, 0.33, 0.52];
+const HORIZON: [f32; 3] = [0.60, 0.62, 0.65];
+const GROUND: [f32; 3] = [0.33, 0.31, 0.28];
 
 /// An environment, exposure included.
 pub struct Sky {
@@ -38,8 +38,7 @@ impl Sky {
         const STEPS: usize = 256;
         for step in 0..STEPS {
             let height = (2 * step + 1) as f32 / STEPS as f32 - 1.0;
-            let radiance =
-                dispatch!(isa, simd => sky.radiance(F::splat(simd, height)).map(|lanes| lanes.as_slice()[0]));
+            let radiance = dispatch!(isa, simd => sky.radiance(F::splat(simd, height)).map(|lanes| lanes.array()[0]));
             let second = 0.625 * (3.0 * height * height - 1.0);
             for (terms, radiance) in sky.irradiance.iter_mut().zip(radiance) {
                 let weights = [1.0 - 0.5 * second, 2.0 * height, 1.5 * second];
@@ -66,22 +65,24 @@ impl Sky {
         each!(channel in 3 => above.mul_add(self.zenith[channel], below.mul_add(self.ground[channel], self.horizon[channel])))
     }
 
-    /// Irradiance over π: what a white matte surface shows.
+    /// What a white matte surface shows, and what one of this roughness mirrors.
     #[inline(always)]
-    pub fn irradiance<S: Simd>(&self, height: F<S>) -> Triple<S> {
+    pub fn around<S: Simd>(
+        &self,
+        normal: Triple<S>,
+        to_eye: Triple<S>,
+        n_dot_v: F<S>,
+        roughness: F<S>,
+    ) -> [Triple<S>; 2] {
         if self.is_uniform {
-            return splat(height.simd(), self.horizon);
+            return [splat(n_dot_v.simd(), self.horizon); 2];
         }
-        each!(channel in 3 => height.polynomial(self.irradiance[channel]))
-    }
-
-    /// What a surface of this roughness mirrors.
-    #[inline(always)]
-    pub fn blurred<S: Simd>(&self, height: F<S>, roughness: F<S>) -> Triple<S> {
-        if self.is_uniform {
-            return splat(height.simd(), self.horizon);
-        }
-        let (sharp, diffuse, blur) = (self.radiance(height), self.irradiance(height), (roughness * 1.4).min(1.0));
-        each!(channel in 3 => sharp[channel].lerp(diffuse[channel], blur))
+        let height = self.height(normal);
+        let mirrored = (height * n_dot_v).mul_add(2.0, -self.height(to_eye));
+        let (sharp, blur) = (self.radiance(mirrored), (roughness * 1.4).min(1.0));
+        [
+            each!(channel in 3 => height.polynomial(self.irradiance[channel])),
+            each!(channel in 3 => sharp[channel].lerp(mirrored.polynomial(self.irradiance[channel]), blur)),
+        ]
     }
 }

@@ -28,7 +28,7 @@ impl Batch {
     pub fn load<S: Simd>(&mut self, simd: S, mesh: &Mesh, shape: &Shape, leaf: Leaf, keep: &[Form]) {
         let (positions, triangles) = (&*mesh.positions, &*mesh.triangles);
         let last = positions.last().map_or([0.0; 4], |&[x, y, z]| [x, y, z, 0.0]);
-self.live = (1 << leaf.count) - 1;
+        self.live = (1 << leaf.count) - 1;
         let mut vertices = [&[0; 3]; 16];
         for (lane, (triangle, vertices)) in (0..).zip(self.triangles.iter_mut().zip(&mut vertices)) {
             let place = leaf.first + lane.min(leaf.count - 1);

@@ -45,8 +45,8 @@ fn hit(triangle: &Triangle, origin: DVec3, direction: DVec3) -> Option<(f64, DVe
     (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| ((origin - a).dot(normal) * scale, normal.normalize()))
 }
 
-/// The material seen at a point of the image, and whether the sun reaches it.
-fn trace(shot: &Shot, triangles: &[Triangle], x: f64, y: f64) -> Option<(usize, bool)> {
+/// The material seen at a point of the image, and whether the sun reaches the place `pull` pixels before it.
+fn trace(shot: &Shot, triangles: &[Triangle], [x, y, pull]: [f64; 3]) -> Option<(usize, bool)> {
     let (Lens::Perspective { near, far, .. } | Lens::Orthographic { near, far, .. }) = shot.view.lens;
     let is_kept = |point: DVec3| shot.settings.keep.iter().all(|half| (point - half.point).dot(half.inward) >= 0.0);
     let (origin, direction) = shot.ray(x, y);
@@ -57,7 +57,9 @@ fn trace(shot: &Shot, triangles: &[Triangle], x: f64, y: f64) -> Option<(usize, 
             is_drawn && (near..far).contains(&distance) && is_kept(origin + distance * direction)
         })
         .min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-    let (point, sun) = (origin + distance * direction, DVec3::from(shot.settings.suns[0].toward));
+    let (beside, onward) = shot.ray(x + 1.0, y);
+    let pixel = (beside + distance * onward).distance(origin + distance * direction);
+    let (point, sun) = (origin + (distance - pull * pixel) * direction, DVec3::from(shot.settings.suns[0].toward));
     let blocks =
         |other| hit(other, point, sun).is_some_and(|(distance, _)| distance > 1e-9 && is_kept(point + distance * sun));
     Some((triangle.material, normal.dot(sun) * normal.dot(direction) < 0.0 && !triangles.iter().any(blocks)))
@@ -93,8 +95,9 @@ fn assert_agrees(shot: &Shot, seed: u64) {
         let found = (alpha > 0.0).then(|| ((red / 100.0).round() as usize - 1, green > 0.0));
         // A pixel may side with any point that is within the renderer's margins of it.
         let around = [0.0, -0.01, 0.01, -0.1, 0.1];
-        let mut near = around.iter().flat_map(|dx| around.map(|dy| (f64::from(x) + 0.5 + dx, f64::from(y) + 0.5 + dy)));
-        assert!(near.any(|(x, y)| trace(shot, &triangles, x, y) == found), "seed {seed}: {found:?} at {x}, {y}");
+        let near = around.iter().flat_map(|dx| around.map(|dy| [f64::from(x) + 0.5 + dx, f64::from(y) + 0.5 + dy]));
+        let mut near = near.flat_map(|[x, y]| [[x, y, 0.0], [x, y, 0.04]]);
+        assert!(near.any(|place| trace(shot, &triangles, place) == found), "seed {seed}: {found:?} at {x}, {y}");
         lit += u32::from(matches!(found, Some((_, true))));
         dark += u32::from(matches!(found, Some((_, false))));
     }

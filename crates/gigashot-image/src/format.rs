@@ -5,7 +5,7 @@ use std::path::{Path, is_separator};
 
 use crate::destination::is_stream;
 use crate::flat::bmp;
-use crate::{BitDepth, OutputError, OutputOptions, PixelFormat, Size, TileFormat};
+use crate::{BitDepth, OutputError, OutputOptions, PixelFormat, Size, TextureFormat, TileFormat, held};
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,10 @@ pub enum Format {
     WebP,
     /// `.exr`: linear half floats.
     Exr,
+    /// `.dds`: a texture with mip levels, for Direct3D and most engines.
+    Dds,
+    /// `.ktx2`: a texture with mip levels, in Khronos's container.
+    Ktx2,
     /// `.dzi`, with its tiles in a folder beside it.
     DeepZoom,
     /// `.pmtiles`.
@@ -44,13 +48,15 @@ impl Format {
             Some("bmp") => Self::Bmp,
             Some("webp") => Self::WebP,
             Some("exr") => Self::Exr,
+            Some("dds") => Self::Dds,
+            Some("ktx2") => Self::Ktx2,
             Some("dzi") => Self::DeepZoom,
             Some("pmtiles") => Self::PmTiles,
             None if is_stream(path) => Self::Png,
             _ => {
                 return Err(OutputError::Usage(format!(
-                    "cannot tell the format of {}; end it in .png, .jpg, .tif, .bmp, .webp, .exr, .dzi or .pmtiles, \
-                     or in / for a folder of tiles",
+                    "cannot tell the format of {}; end it in .png, .jpg, .tif, .bmp, .webp, .exr, .dds, .ktx2, \
+                     .dzi or .pmtiles, or in / for a folder of tiles",
                     path.display()
                 )));
             }
@@ -60,6 +66,11 @@ impl Format {
     /// Whether it holds linear light in floating point, where values past 1 survive.
     pub fn is_float(self) -> bool {
         self == Self::Exr
+    }
+
+    /// Whether it is a game texture, with mip levels.
+    pub fn is_texture(self) -> bool {
+        matches!(self, Self::Dds | Self::Ktx2)
     }
 
     /// Whether it is a pyramid of JPEG, PNG or WebP tiles.
@@ -80,6 +91,7 @@ impl Format {
     pub(crate) fn pixel_format(self, has_alpha: bool, options: &OutputOptions) -> PixelFormat {
         match (options.bit_depth.unwrap_or_default(), has_alpha) {
             _ if self.is_float() => PixelFormat::LinearRgbaF32,
+            _ if self.is_texture() => PixelFormat::Rgba8,
             (BitDepth::Eight, false) => PixelFormat::Rgb8,
             (BitDepth::Eight, true) => PixelFormat::Rgba8,
             (BitDepth::Sixteen, false) => PixelFormat::Rgb16,
@@ -92,13 +104,26 @@ impl Format {
         let tiles_other_than = |format| self.is_pyramid() && tiles != Some(format);
         let lossy = matches!(self, Self::Jpeg | Self::WebP) || tiles_other_than(TileFormat::Png);
         let adjustable = matches!(self, Self::Png | Self::Tiff | Self::Exr)
-            || (self == Self::WebP && options.quality.is_some())
+            || (self == Self::WebP && (options.quality.is_some() || options.max_bytes.is_some()))
             || tiles_other_than(TileFormat::Jpg);
         let holds_depth = match options.bit_depth {
             Some(BitDepth::Sixteen) => matches!(self, Self::Png | Self::Tiff | Self::Exr),
             _ => self != Self::Exr,
         };
+        let can_fit = matches!(self, Self::Png | Self::Jpeg | Self::WebP) || self.is_texture();
+        let is_coarse = options.pixel_format.and_then(TextureFormat::packed).is_some_and(|packed| packed.bytes() == 2);
+        if options.max_bytes.is_some() && options.bit_depth == Some(BitDepth::Sixteen) {
+            return Err(OutputError::Usage("--max-bytes gives at most 8 bits a channel; leave out --bit-depth".into()));
+        }
+        if options.dither && self.is_texture() && !is_coarse {
+            return Err(OutputError::Usage(
+                "--dither needs a --pixel-format of 16 bits, such as rgb565 or argb4444".into(),
+            ));
+        }
         let rules = [
+            (options.max_bytes.is_some() && !can_fit, "--max-bytes", ".png, .jpg, .webp, .dds or .ktx2"),
+            (options.pixel_format.is_some() && !self.is_texture(), "--pixel-format", ".dds or .ktx2"),
+            (options.dither && !self.is_texture(), "--dither", ".dds or .ktx2"),
             (options.bit_depth.is_some() && !holds_depth, "this --bit-depth", ".png or .tif"),
             (options.quality.is_some() && !lossy, "--quality", ".jpg, .webp, or jpg or webp tiles"),
             (options.compression.is_some() && !adjustable, "--compression", ".png, .tif, .exr, or png or webp tiles"),
@@ -120,6 +145,7 @@ impl Format {
             // The format goes to 65,535, but libjpeg, which nearly every reader uses, does not.
             Self::Jpeg if longer > 65_500 => "65,500 pixels a side",
             Self::WebP if longer > 16_383 => "16,383 pixels a side",
+            Self::Dds | Self::Ktx2 if longer > held::MAX_SIDE => "16,384 pixels a side, as most GPUs do",
             Self::Bmp if bmp::file_length(size, pixels) > u32::MAX.into() => "4 GiB",
             _ => return Ok(()),
         };
@@ -138,6 +164,8 @@ impl fmt::Display for Format {
             Self::Bmp => "BMP",
             Self::WebP => "WebP",
             Self::Exr => "OpenEXR",
+            Self::Dds => "DDS",
+            Self::Ktx2 => "KTX2",
             Self::DeepZoom => "Deep Zoom",
             Self::PmTiles => "PMTiles",
             Self::Xyz => "XYZ",

@@ -3,6 +3,7 @@
 //! [`Output::plan`] checks a job and [`Output::save`] runs it; [`Image::paint`] paints into memory instead. One pool
 //! of threads paints and encodes, and the bytes written never depend on how the work was divided.
 
+mod budget;
 mod buffer;
 mod codec;
 mod destination;
@@ -10,16 +11,19 @@ mod error;
 mod fingerprint;
 mod flat;
 mod format;
+mod held;
 mod image;
 mod light;
 mod options;
 mod output;
+mod packing;
 mod pixels;
 mod progress;
 mod pyramid;
 mod region;
 mod schedule;
 mod source;
+mod texture;
 
 pub use error::OutputError;
 pub use fingerprint::Fingerprint;
@@ -27,8 +31,10 @@ pub use format::Format;
 pub use image::Image;
 pub use options::*;
 pub use output::Output;
+pub use packing::{PackedFormat, Packer};
 pub use pixels::{PixelFormat, PixelsMut};
 pub use progress::{OnProgress, Progress, no_progress};
 pub use pyramid::VIEWER_SCRIPT;
 pub use region::{MAX_SIDE, Region, Size};
 pub use source::{Painter, Source, SourceError};
+pub use texture::TextureFormat;

@@ -1,5 +1,6 @@
 //! A job that has been checked and is ready to run.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
@@ -7,7 +8,8 @@ use crate::destination::{Destination, check_file, is_stream};
 use crate::flat::{self, Bands};
 use crate::pyramid::{self, Pyramid};
 use crate::schedule::{Job, Schedule};
-use crate::{ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, Size, Source};
+use crate::texture::Texture;
+use crate::{ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, Size, Source, budget};
 
 /// An image file or pyramid to be written. Its [`Display`](fmt::Display) form says what the job will take.
 #[derive(Clone, Debug)]
@@ -25,6 +27,9 @@ pub struct Output {
 enum Layout {
     Flat(Bands),
     Tiled(Pyramid),
+    Texture(Bands, Texture),
+    /// The best file within so many bytes.
+    Budgeted(Bands, ByteSize),
 }
 
 impl Output {
@@ -56,7 +61,14 @@ impl Output {
             (Layout::Tiled(pyramid), pyramid.schedule(options))
         } else {
             let bands = flat::bands(format, region, pixels);
-            (Layout::Flat(bands), bands.schedule(pixels, options))
+            let layout = match options.max_bytes {
+                _ if format.is_texture() => {
+                    Layout::Texture(bands, Texture::plan(format, region.size(), has_alpha, options)?)
+                }
+                Some(most) => budget::check_size(region.size()).map(|()| Layout::Budgeted(bands, most))?,
+                None => Layout::Flat(bands),
+            };
+            (layout, bands.schedule(pixels, options))
         };
         Ok(Self { path, format, source_size: size, has_alpha, options: options.clone(), layout, schedule })
     }
@@ -77,6 +89,8 @@ impl Output {
             Layout::Tiled(pyramid) => pyramid.memory(),
             Layout::Flat(_) if self.format == Format::WebP => flat::webp::memory(self.size(), &self.options),
             Layout::Flat(_) => 0,
+            Layout::Texture(_, texture) => texture.memory(),
+            Layout::Budgeted(..) => budget::memory(self.format, self.size()),
         };
         ByteSize(self.schedule.memory() + held)
     }
@@ -91,6 +105,7 @@ impl Output {
         let Size { width, height } = self.size();
         Vec::from_iter(match &self.layout {
             Layout::Tiled(pyramid) if self.options.resume => pyramid.why_afresh(&self.path, fingerprint),
+            Layout::Texture(_, texture) => texture.note(),
             _ if self.format == Format::Png && width.max(height) > 1_000_000 => {
                 Some("most programs refuse a PNG with a side past 1,000,000 pixels; they read .tif".into())
             }
@@ -115,14 +130,22 @@ impl Output {
 
     fn write(&self, job: &mut Job<'_, '_>, fingerprint: &Fingerprint) -> Result<(), OutputError> {
         check_place(&self.path, self.format)?;
+        let Self { path, format, options, .. } = self;
         match self.layout {
-            Layout::Tiled(pyramid) => pyramid.write(&self.path, job, &self.options, fingerprint),
-            Layout::Flat(bands) => {
-                let mut file = Destination::create(&self.path)?;
-                flat::write(self.format, bands, job, &self.options, &mut file)?;
-                Ok(file.finish()?)
+            Layout::Tiled(pyramid) => pyramid.write(path, job, options, fingerprint),
+            Layout::Flat(bands) => self.write_file(|file| flat::write(*format, bands, job, options, file)),
+            Layout::Texture(bands, texture) => self.write_file(|file| texture.write(bands, job, file)),
+            Layout::Budgeted(bands, most) => {
+                let bytes = budget::best_file(*format, most, bands, job, options)?;
+                self.write_file(|file| Ok(file.write_all(&bytes)?))
             }
         }
+    }
+
+    fn write_file(&self, write: impl FnOnce(&mut Destination) -> Result<(), OutputError>) -> Result<(), OutputError> {
+        let mut file = Destination::create(&self.path)?;
+        write(&mut file)?;
+        Ok(file.finish()?)
     }
 }
 
@@ -147,6 +170,8 @@ impl fmt::Display for Output {
             writeln!(out, "print    {millimetres} ({width:.1}x{height:.1} in) at {dpi} dpi")?;
         }
         match &self.layout {
+            Layout::Texture(_, texture) => writeln!(out, "texture  {texture}")?,
+            Layout::Budgeted(_, most) => writeln!(out, "file     the best within {most}")?,
             Layout::Flat(bands) => writeln!(out, "tiles    {} bands of full width", bands.regions().count())?,
             Layout::Tiled(pyramid) => writeln!(out, "tiles    {pyramid}")?,
         }

@@ -1,5 +1,7 @@
 //! Turning pixels into bytes. Nothing here knows of threads or files.
 
+pub mod bc1;
+pub mod bc7;
 pub mod deflate;
 pub mod icc;
 pub mod jpeg;

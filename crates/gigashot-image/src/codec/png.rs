@@ -14,12 +14,37 @@ pub struct Stream(Adler);
 
 impl Stream {
     pub fn begin(size: Size, format: PixelFormat, dpi: Option<Dpi>, out: &mut impl Write) -> io::Result<Self> {
+        Self::start(size, [8 * format.depth() as u8, if format.has_alpha() { 6 } else { 2 }], &[], dpi, out)
+    }
+
+    /// For rows from [`encode_indices`].
+    pub fn begin_indexed(size: Size, palette: &[[u8; 4]], dpi: Option<Dpi>, out: &mut impl Write) -> io::Result<Self> {
+        Self::start(size, [index_bits(palette.len()) as u8, 3], palette, dpi, out)
+    }
+
+    fn start(
+        size: Size,
+        [bits, kind]: [u8; 2],
+        palette: &[[u8; 4]],
+        dpi: Option<Dpi>,
+        out: &mut impl Write,
+    ) -> io::Result<Self> {
         out.write_all(b"\x89PNG\r\n\x1a\n")?;
-        let kind = [8 * format.depth() as u8, if format.has_alpha() { 6 } else { 2 }, 0, 0, 0];
+        let kind = [bits, kind, 0, 0, 0];
         write_chunk(b"IHDR", &[&size.width.to_be_bytes()[..], &size.height.to_be_bytes(), &kind].concat(), out)?;
         write_chunk(b"sRGB", &[0], out)?;
         if let Some(per_metre) = dpi.map(|dpi| dpi.per_metre().to_be_bytes()) {
             write_chunk(b"pHYs", &[&per_metre[..], &per_metre, &[1]].concat(), out)?;
+        }
+        if !palette.is_empty() {
+            write_chunk(
+                b"PLTE",
+                &Vec::from_iter(palette.iter().flat_map(|&[red, green, blue, _]| [red, green, blue])),
+                out,
+            )?;
+        }
+        if let Some(last) = palette.iter().rposition(|entry| entry[3] < 255) {
+            write_chunk(b"tRNS", &Vec::from_iter(palette[..=last].iter().map(|entry| entry[3])), out)?;
         }
         write_chunk(b"IDAT", &ZLIB_HEADER, out)?;
         Ok(Self(Adler::of(&[])))
@@ -60,7 +85,37 @@ pub fn encode_rows(
     for (y, line) in rows.zip(filtered.chunks_exact_mut(band.stride() + 1)) {
         filter(band.row(y), y.checked_sub(1).map(|above| band.row(above)), band.format, line);
     }
-    let start = out.len();
+    deflate_lines(effort, scratch, out)
+}
+
+fn index_bits(entries: usize) -> usize {
+    (entries.max(2).next_power_of_two().ilog2() as usize).next_power_of_two()
+}
+
+/// Appends rows of indices into a palette of so many `entries` as one IDAT chunk, unfiltered.
+pub fn encode_indices(
+    indices: &[u8],
+    width: u32,
+    entries: usize,
+    effort: Compression,
+    scratch: &mut Scratch,
+    out: &mut Buffer,
+) -> Adler {
+    let bits = index_bits(entries);
+    scratch.filtered.clear();
+    for row in indices.chunks_exact(width as usize) {
+        let line = scratch.filtered.grow(1 + (row.len() * bits).div_ceil(8));
+        line[0] = 0;
+        for (byte, indices) in line[1..].iter_mut().zip(row.chunks(8 / bits)) {
+            *byte = indices.iter().zip(1..).fold(0, |byte, (index, place)| byte | index << (8 - bits * place));
+        }
+    }
+    deflate_lines(effort, scratch, out)
+}
+
+/// Appends the lines in `scratch` as one IDAT chunk.
+fn deflate_lines(effort: Compression, scratch: &mut Scratch, out: &mut Buffer) -> Adler {
+    let (filtered, start) = (&*scratch.filtered, out.len());
     out.push(b"\0\0\0\0IDAT");
     scratch.deflater.piece(filtered, effort, out);
     let length = (out.len() - start - 8) as u32;

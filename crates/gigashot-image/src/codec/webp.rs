@@ -1,4 +1,4 @@
-//! Lossy WebP, through libwebp.
+//! WebP of a whole picture, through libwebp.
 #![allow(unsafe_code, reason = "libwebp is a C library")]
 
 use std::ffi::c_int;
@@ -10,8 +10,8 @@ use crate::buffer::Buffer;
 use crate::pixels::Pixels;
 use crate::{Compression, Quality};
 
-/// Appends a whole file. Alpha, if any, is lossless.
-pub fn encode(pixels: Pixels<'_>, quality: Quality, effort: Compression, out: &mut Buffer) -> io::Result<()> {
+/// Appends a whole file, which is lossless if there is no `quality`. Alpha always is.
+pub fn encode(pixels: Pixels<'_>, quality: Option<Quality>, effort: Compression, out: &mut Buffer) -> io::Result<()> {
     unsafe extern "C" fn write(bytes: *const u8, length: usize, picture: *const WebPPicture) -> c_int {
         if length > 0 {
             // SAFETY: libwebp passes `length` readable bytes, and the picture whose `custom_ptr` is `out`.
@@ -20,8 +20,12 @@ pub fn encode(pixels: Pixels<'_>, quality: Quality, effort: Compression, out: &m
         1
     }
     let (mut config, mut picture) = WebPConfig::new().ok().zip(WebPPicture::new().ok()).expect("libwebp is built in");
-    config.quality = quality.get().into();
     config.method = if effort == Compression::Small { 4 } else { 1 };
+    match quality {
+        Some(quality) => config.quality = quality.get().into(),
+        // Here both numbers are effort. More takes several times as long for a few bytes in a hundred.
+        None => (config.lossless, config.method, config.quality, picture.use_argb) = (1, 1, 25.0, 1),
+    }
     // Block modes must fit in 512 KiB, which a large picture passes unless they are kept simple.
     config.partition_limit = if pixels.size.area() > 1 << 24 { 100 } else { 0 };
     (picture.width, picture.height) = (pixels.size.width as c_int, pixels.size.height as c_int);

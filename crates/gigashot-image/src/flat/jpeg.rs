@@ -4,7 +4,6 @@ use std::io::Write;
 
 use super::Bands;
 use crate::codec::jpeg::{self, Jpeg};
-use crate::destination::Destination;
 use crate::schedule::Job;
 use crate::{OutputError, OutputOptions, Quality};
 
@@ -12,7 +11,7 @@ pub fn write(
     bands: Bands,
     job: &mut Job<'_, '_>,
     options: &OutputOptions,
-    file: &mut Destination,
+    file: &mut (impl Write + Send),
 ) -> Result<(), OutputError> {
     let quality = options.quality.unwrap_or_default();
     // Halved colour shows on a render's sharp edges, so only a small file is worth it.

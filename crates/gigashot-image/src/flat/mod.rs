@@ -3,8 +3,8 @@
 mod bands;
 pub mod bmp;
 mod exr;
-mod jpeg;
-mod png;
+pub mod jpeg;
+pub mod png;
 pub mod webp;
 
 pub use bands::Bands;
@@ -36,6 +36,7 @@ pub fn write(
         Format::WebP => webp::write,
         Format::Exr => exr::write,
         Format::Tiff | Format::DeepZoom | Format::PmTiles | Format::Xyz => unreachable!("{format} is tiled"),
+        Format::Dds | Format::Ktx2 => unreachable!("{format} is a texture"),
     };
     write(bands, job, options, file)
 }

@@ -4,7 +4,6 @@ use std::io::Write;
 
 use super::Bands;
 use crate::codec::png::{self, Stream};
-use crate::destination::Destination;
 use crate::schedule::Job;
 use crate::{OutputError, OutputOptions};
 
@@ -12,7 +11,7 @@ pub fn write(
     bands: Bands,
     job: &mut Job<'_, '_>,
     options: &OutputOptions,
-    file: &mut Destination,
+    file: &mut (impl Write + Send),
 ) -> Result<(), OutputError> {
     let effort = options.compression.unwrap_or_default();
     let mut stream = Stream::begin(job.schedule.region.size(), job.schedule.format, options.dpi, file)?;

@@ -29,7 +29,12 @@ pub fn write(
 ) -> Result<(), OutputError> {
     let Some(quality) = options.quality else { return write_lossless(bands, job, file) };
     let mut bytes = Buffer::default();
-    webp::encode(Image::fill(bands, job)?.pixels(), quality, options.compression.unwrap_or_default(), &mut bytes)?;
+    webp::encode(
+        Image::fill(bands, job)?.pixels(),
+        Some(quality),
+        options.compression.unwrap_or_default(),
+        &mut bytes,
+    )?;
     Ok(file.write_all(&bytes)?)
 }
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub use size::ImageSize;
 pub use values::*;
 
-use crate::{MAX_SIDE, OutputError, Region, Size};
+use crate::{MAX_SIDE, OutputError, Region, Size, TextureFormat};
 
 /// How an image is written. Every field may be left out.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Deserialize)]
@@ -35,6 +35,18 @@ pub struct OutputOptions {
     /// Quality of JPEG and lossy WebP, from 1 to 100 (90 unless given); a .webp file is lossless without it
     #[arg(long, value_name = "N")]
     pub quality: Option<Quality>,
+
+    /// Write the best PNG, JPEG, WebP, DDS or KTX2 file that is no larger than this, such as 60KiB
+    #[arg(long, value_name = "SIZE")]
+    pub max_bytes: Option<ByteSize>,
+
+    /// Pixels of a DDS or KTX2 texture (bc7 unless given, or rgba8888 if a side is not a multiple of 4)
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub pixel_format: Option<TextureFormat>,
+
+    /// Hide the bands of a 16-bit pixel format with a fine pattern
+    #[arg(long)]
+    pub dither: bool,
 
     /// Format of a pyramid's tiles (jpg unless given, or png if the picture is transparent)
     #[arg(long, value_name = "FORMAT")]

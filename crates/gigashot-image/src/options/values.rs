@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{ImageSize, Region};
+use crate::{ImageSize, Region, TextureFormat};
 
 /// Pixels an inch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -189,7 +189,7 @@ macro_rules! parse_by_name {
     )*};
 }
 
-parse_by_name!(BitDepth, Compression, TileFormat);
+parse_by_name!(BitDepth, Compression, TextureFormat, TileFormat);
 
 /// Deserialises any value from its command-line text, or from a bare number.
 pub fn deserialize_text<'de, T: FromStr<Err: fmt::Display>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
@@ -216,4 +216,15 @@ macro_rules! deserialize_as_text {
     )*};
 }
 
-deserialize_as_text!(BitDepth, ByteSize, Compression, Dpi, ImageSize, Quality, Region, TileFormat, TileSize);
+deserialize_as_text!(
+    BitDepth,
+    ByteSize,
+    Compression,
+    Dpi,
+    ImageSize,
+    Quality,
+    Region,
+    TextureFormat,
+    TileFormat,
+    TileSize
+);

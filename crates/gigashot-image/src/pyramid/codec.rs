@@ -35,7 +35,7 @@ impl TileCodec {
         match format {
             TileFormat::Jpg => Jpeg { quality: self.quality, halves_colour: true }.tile(pixels, scratch, out),
             TileFormat::Png => png::encode(pixels, self.effort, scratch, out)?,
-            TileFormat::Webp => webp::encode(pixels, self.quality, self.effort, out)?,
+            TileFormat::Webp => webp::encode(pixels, Some(self.quality), self.effort, out)?,
         }
         scratch.resized = padded;
         Ok(())

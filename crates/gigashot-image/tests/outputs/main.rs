@@ -1,6 +1,7 @@
 //! Every output, through the public API.
 
 mod browser;
+mod budgets;
 mod invariance;
 mod options;
 mod pattern;
@@ -8,3 +9,4 @@ mod pyramids;
 mod readers;
 mod resume;
 mod safety;
+mod textures;

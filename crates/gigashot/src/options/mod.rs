@@ -9,7 +9,7 @@ mod text;
 
 pub use camera::{CameraOptions, Point, Side, Up};
 pub use gigashot_image::{
-    BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, TileFormat, TileSize,
+    BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, TextureFormat, TileFormat, TileSize,
 };
 pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Sunlight, Switch, TimeOfDay, ToneMap};
 pub use selection::Selection;

@@ -51,7 +51,8 @@ pub struct Render {
     #[command(flatten)]
     pub scenes: Scenes,
 
-    /// A picture (.png .jpg .tif .bmp .webp .exr), a pyramid (.dzi .pmtiles FOLDER/), or - for a PNG on standard output
+    /// A picture (.png .jpg .tif .bmp .webp .exr), a texture (.dds .ktx2), a pyramid (.dzi .pmtiles FOLDER/),
+    /// or - for a PNG on standard output
     #[arg(short, long, value_name = "OUT", help_heading = "Output")]
     pub output: PathBuf,
 

@@ -1,5 +1,7 @@
 //! Mixing sRGB pixels, which is only right in linear light with premultiplied alpha.
 
+pub mod mip;
+
 use std::sync::LazyLock;
 
 use gigashot_lanes::{F, I, Isa, LANES, Simd, dispatch, srgb};

@@ -32,6 +32,11 @@ pub(crate) fn read(path: &Path) -> io::Result<Array<u8>> {
     unsafe { memmap2::Mmap::map(&File::open(path)?) }.map(Array::owned_by)
 }
 
+/// Why the scene's own file could not be read.
+pub(crate) fn unreadable(error: io::Error) -> Error {
+    Error(format!("cannot read the file: {error}; check its name and permissions"))
+}
+
 /// The buffers and images that a scene names.
 #[derive(Default)]
 pub(crate) struct SideFiles {

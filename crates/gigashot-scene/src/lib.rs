@@ -32,6 +32,7 @@ mod transform;
 
 pub use array::Array;
 pub use error::Error;
+pub use gltf::EmbeddedMap;
 pub use image::Image;
 pub use material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
 pub use mesh::Mesh;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::{
-    Array, Error, Scene, demo,
+    Array, Scene, demo,
     error::Result,
-    files::{self, SideFiles},
+    files::{self, SideFiles, unreadable},
     gltf,
 };
 
@@ -54,6 +54,5 @@ impl Scene {
 }
 
 fn read(path: &Path) -> Result<Scene> {
-    let unreadable = |error| Error(format!("cannot read the file: {error}; check its name and permissions"));
     gltf::import(files::read(path).map_err(unreadable)?, SideFiles::beside(path).map_err(unreadable)?)
 }

@@ -1,5 +1,7 @@
 //! The two forms of a glTF file: JSON text, and GLB with its binary chunk.
 
+use serde::de::DeserializeOwned;
+
 use super::schema::Document;
 use crate::{
     Array, Error,
@@ -8,32 +10,53 @@ use crate::{
 
 const GLB_HEADER: usize = 12;
 
-/// The file's JSON, and its binary chunk if it has one.
-pub fn parse(file: &Array<u8>) -> Result<(Document, Option<Array<u8>>)> {
-    require!(!file.is_empty(), "the file is empty; export or copy it again");
-    require!(!file.starts_with(b"version https://git-lfs"), "this is a Git LFS pointer; run `git lfs pull`");
-    let (json, binary) = if file.starts_with(b"glTF") { split_glb(file)? } else { (file.clone(), None) };
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json);
-    require!(
-        json.trim_ascii_start().starts_with(b"{"),
-        "this is neither a GLB nor glTF in UTF-8; export the scene as glTF 2.0 (.glb or .gltf)"
-    );
-    // Some exporters pad with zeros, and some write names in a legacy code page.
-    let text = std::str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
-    let document: Document =
+/// A file's parts.
+pub struct Container {
+    json: Array<u8>,
+    pub binary: Option<Array<u8>>,
+    /// A GLB's other chunks, each with its header.
+    pub other_chunks: Vec<Array<u8>>,
+}
+
+impl Container {
+    pub fn of(file: &Array<u8>) -> Result<Self> {
+        require!(!file.is_empty(), "the file is empty; export or copy it again");
+        require!(!file.starts_with(b"version https://git-lfs"), "this is a Git LFS pointer; run `git lfs pull`");
+        if file.starts_with(b"glTF") {
+            split_glb(file)
+        } else {
+            Ok(Self { json: file.clone(), binary: None, other_chunks: Vec::new() })
+        }
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        let json = self.json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.json);
+        require!(
+            json.trim_ascii_start().starts_with(b"{"),
+            "this is neither a GLB nor glTF in UTF-8; export the scene as glTF 2.0 (.glb or .gltf)"
+        );
+        // Some exporters pad with zeros, and some write names in a legacy code page.
+        let text = std::str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
         serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| match error.is_eof() {
             true => cut_off("its JSON stops early"),
             false => Error(format!("not valid glTF 2.0 ({error}); export the scene again as glTF 2.0")),
-        })?;
+        })
+    }
+}
+
+/// The file's JSON, and its binary chunk if it has one.
+pub fn parse(file: &Array<u8>) -> Result<(Document, Option<Array<u8>>)> {
+    let container = Container::of(file)?;
+    let document: Document = container.json()?;
     let Some(asset) = &document.asset else {
         return Err(Error("this JSON has no \"asset\", so it is not glTF; export the scene as glTF 2.0".into()));
     };
     let version = &asset.version;
     require!(version.split('.').next() == Some("2"), "this is glTF {version:?}; export the scene as glTF 2.0");
-    Ok((document, binary))
+    Ok((document, container.binary))
 }
 
-fn split_glb(file: &Array<u8>) -> Result<(Array<u8>, Option<Array<u8>>)> {
+fn split_glb(file: &Array<u8>) -> Result<Container> {
     let word = |at: usize| match file.get(at..).and_then(<[u8]>::first_chunk) {
         Some(&bytes) => Ok(u32::from_le_bytes(bytes) as usize),
         None => Err(cut_off("it stops inside a header")),
@@ -43,18 +66,18 @@ fn split_glb(file: &Array<u8>) -> Result<(Array<u8>, Option<Array<u8>>)> {
     if length > file.len() {
         return Err(cut_off(&format!("it has {} of its {length} bytes", file.len())));
     }
-    let (mut json, mut binary, mut at) = (None, None, GLB_HEADER);
+    let (mut json, mut binary, mut other_chunks, mut at) = (None, None, Vec::new(), GLB_HEADER);
     while at + 8 <= length {
         let chunk = file.slice(at + 8, word(at)?).ok_or_else(|| Error::damaged("a chunk runs past the file's end"))?;
         let next = at + 8 + chunk.len();
         match &file[at + 4..at + 8] {
             b"JSON" => _ = json.get_or_insert(chunk),
             b"BIN\0" => _ = binary.get_or_insert(chunk),
-            _ => {}
+            _ => other_chunks.extend(file.slice(at, next - at)),
         }
         at = next;
     }
-    Ok((json.ok_or_else(|| Error::damaged("the GLB has no JSON chunk"))?, binary))
+    Ok(Container { json: json.ok_or_else(|| Error::damaged("the GLB has no JSON chunk"))?, binary, other_chunks })
 }
 
 fn cut_off(sign: &str) -> Error {

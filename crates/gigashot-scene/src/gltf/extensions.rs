@@ -17,7 +17,8 @@ const SUPPORTED: [&str; 10] = [
 ];
 
 /// Beginnings of the names of extensions that change nothing in a still picture of the default scene.
-const INVISIBLE: [&str; 9] = [
+const INVISIBLE: [&str; 10] = [
+    super::embed::EXTENSION,
     "KHR_animation_pointer",
     "KHR_audio",
     "KHR_implicit_shapes",

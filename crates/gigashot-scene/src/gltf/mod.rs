@@ -5,6 +5,7 @@
 
 mod accessor;
 mod container;
+mod embed;
 mod extensions;
 mod hierarchy;
 mod material;
@@ -19,6 +20,7 @@ mod views;
 
 use std::collections::BTreeSet;
 
+pub use self::embed::EmbeddedMap;
 use self::{accessor::Accessors, hierarchy::Hierarchy, schema::Document, views::Budget};
 use crate::{Array, Node, Scene, error::Result, files::SideFiles};
 

@@ -4,6 +4,7 @@ mod building;
 mod compression;
 mod corpus;
 mod demos;
+mod embedding;
 mod faults;
 mod geometry;
 mod images;

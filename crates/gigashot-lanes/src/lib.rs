@@ -14,4 +14,4 @@ mod vector;
 
 pub use fearless_simd::Simd;
 pub use isa::{Isa, IsaError};
-pub use vector::{D, DMask, F, I, LANES, Mask};
+pub use vector::{D, DMask, F, I, LANES, Mask, Operand};

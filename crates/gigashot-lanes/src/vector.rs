@@ -29,6 +29,7 @@ pub struct DMask<S: Simd>(pub mask64x8<S>);
 
 /// A vector, or a scalar that stands for the same value in every lane.
 pub trait Operand<S: Simd, V>: Copy {
+    /// As a vector.
     fn widen(self, simd: S) -> V;
 }
 
@@ -362,13 +363,6 @@ impl<S: Simd> I<S> {
     pub fn deinterleave(self, next: Self) -> [Self; 2] {
         let (even, odd) = self.0.deinterleave(next.0);
         [Self(even), Self(odd)]
-    }
-
-    /// `clear` in the lanes whose sign bit is clear, and `set` in the rest.
-    #[inline(always)]
-    pub fn pick(self, clear: Self, set: Self) -> Self {
-        // Blending as floats reads the sign bit directly on x86.
-        self.lt(0).select(set.as_float(), clear.as_float()).to_bits()
     }
 
     /// How many bits are set.

@@ -113,12 +113,11 @@ impl Film {
                 let [red, green, blue] = each!(channel in 3 => srgb::encode_16([red, green, blue][channel]).to_int());
                 [red | green << 16, blue | alpha.mul_add(65535.0, 0.5).to_int() << 16, red, red]
             };
-            let words = each!(word in 4 => words[word].array());
+            let pixels = F::to_quads(each!(word in 4 => words[word].as_float()));
             let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
-            for cell in 0..16 {
-                let pixel = each!(word in 4 => words[word][cell]);
+            for (cell, pixel) in pixels.iter().enumerate() {
                 let start = (y + cell / 4) * self.pitch + (x + cell % 4) * size;
-                self.bytes[start..start + 16].copy_from_slice(bytemuck::bytes_of(&pixel));
+                self.bytes[start..start + 16].copy_from_slice(bytemuck::bytes_of(pixel));
             }
         }
     }

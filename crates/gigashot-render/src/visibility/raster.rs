@@ -1,6 +1,6 @@
 //! Draws one triangle into a bin: block by block, then stamp by stamp, and sample by sample only where it must.
 
-use gigashot_lanes::{F, I, Mask, Simd, outlined};
+use gigashot_lanes::{F, I, Mask, Operand, Simd, outlined};
 
 use super::{
     buffer::{Buffer, Row, SPLIT, Slot, TIE},
@@ -129,17 +129,17 @@ impl Buffer {
 
         let (nearest, farthest) =
             (I::load(simd, &self.nearest, first_stamp), I::load(simd, &self.farthest, first_stamp));
-        let touched = (most[0] | most[1] | most[2] | x | y | (near + TIE - farthest)).gt(-1);
-        touched.select(near.max(nearest), nearest).store(&mut self.nearest, first_stamp);
-        let won = (least[0] | least[1] | least[2] | (far - (TIE + 1) - nearest)).gt(-1);
-        if CUT || !won.any() {
-            return touched.bits();
+        let touched = most[0] | most[1] | most[2] | x | y | (near + TIE - farthest);
+        raised(nearest, touched, near).store(&mut self.nearest, first_stamp);
+        let won = least[0] | least[1] | least[2] | (far - (TIE + 1) - nearest);
+        let (touched, is_won) = (touched.gt(-1).bits(), won.gt(-1).bits());
+        if CUT || is_won == 0 {
+            return touched;
         }
-        won.select(far, farthest).store(&mut self.farthest, first_stamp);
-        won.select(I::splat(simd, brush.number), I::load(simd, &self.owners, first_stamp))
-            .store(&mut self.owners, first_stamp);
+        raised(farthest, won, far).store(&mut self.farthest, first_stamp);
+        raised(I::load(simd, &self.owners, first_stamp), won, brush.number).store(&mut self.owners, first_stamp);
         brush.has_won = true;
-        touched.bits() & !won.bits()
+        touched & !is_won
     }
 
     #[inline(always)]
@@ -194,11 +194,8 @@ impl Buffer {
                     won = won | (!cutout.is_solid(point, I::splat(simd, sample as i32))).keep(I::splat(simd, -1));
                 }
             }
-            let depth = won.pick(depth, old_depth);
-            *row = Row {
-                depths: depth.array(),
-                slots: won.pick(I::splat(simd, brush.number), I::new(simd, row.slots)).array(),
-            };
+            let depth = if CARE { won.lt(0).select(old_depth, depth) } else { raised(old_depth, won, depth) };
+            *row = Row { depths: depth.array(), slots: raised(I::new(simd, row.slots), won, brush.number).array() };
             (farthest, any_won, any_tied) = (farthest.min(depth), any_won & won, any_tied & tied);
         }
         self.farthest[stamp] = farthest.least();
@@ -231,6 +228,13 @@ impl Outline {
             (across * x + down * y) * SAMPLE_STEPS + constant
         })
     }
+}
+
+/// `old`, raised to `new` where the sign bit of `test` is clear. Depths and slots only ever rise, and a selection here
+/// would be compiled to a masked store, which takes some 20 cycles on AMD.
+#[inline(always)]
+fn raised<S: Simd>(old: I<S>, test: I<S>, new: impl Operand<S, I<S>>) -> I<S> {
+    old.max(test & i32::MIN | new)
 }
 
 /// Those of the `tied` lanes whose triangle comes earlier in the scene than `source`.

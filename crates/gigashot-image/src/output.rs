@@ -9,7 +9,7 @@ use crate::flat::{self, Bands};
 use crate::pyramid::{self, Pyramid};
 use crate::schedule::{Job, Schedule};
 use crate::texture::Texture;
-use crate::{ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, Size, Source, budget};
+use crate::{ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, PixelFormat, Size, Source, budget};
 
 /// An image file or pyramid to be written. Its [`Display`](fmt::Display) form says what the job will take.
 #[derive(Clone, Debug)]
@@ -83,6 +83,20 @@ impl Output {
         self.schedule.region.size()
     }
 
+    /// The form in which the source is asked to paint. Each pixel is asked for once at most.
+    pub fn pixel_format(&self) -> PixelFormat {
+        self.schedule.format
+    }
+
+    /// Grows in the order in which the source's pixels are asked for: from the top down or, if the format
+    /// [is tiled](Format::is_tiled), finishing each aligned square of a power of two before the next.
+    pub fn turn_of(&self, [x, y]: [u32; 2]) -> u64 {
+        match &self.layout {
+            Layout::Tiled(pyramid) => pyramid.turn_of([x, y]),
+            _ => y.into(),
+        }
+    }
+
     /// The most memory that pixels on their way to the file take. The source's own comes on top.
     pub fn memory(&self) -> ByteSize {
         let held = match &self.layout {
@@ -121,6 +135,23 @@ impl Output {
         fingerprint: &Fingerprint,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<(), OutputError> {
+        self.run(source, Some(fingerprint), on_progress)
+    }
+
+    /// Like [`Self::save`], for a source that cannot be had again: a failure leaves no work behind to be resumed.
+    pub fn save_once(&self, source: &dyn Source, on_progress: &mut OnProgress<'_>) -> Result<(), OutputError> {
+        if self.options.resume {
+            return Err(OutputError::Usage("this picture cannot be resumed; leave out `resume`".into()));
+        }
+        self.run(source, None, on_progress)
+    }
+
+    fn run(
+        &self,
+        source: &dyn Source,
+        fingerprint: Option<&Fingerprint>,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<(), OutputError> {
         if (source.size(), source.has_alpha()) != (self.source_size, self.has_alpha) {
             return Err(OutputError::Usage("the source's size or alpha is not what was planned".into()));
         }
@@ -128,7 +159,7 @@ impl Output {
         self.write(&mut job, fingerprint).map_err(|error| error.at(&self.path))
     }
 
-    fn write(&self, job: &mut Job<'_, '_>, fingerprint: &Fingerprint) -> Result<(), OutputError> {
+    fn write(&self, job: &mut Job<'_, '_>, fingerprint: Option<&Fingerprint>) -> Result<(), OutputError> {
         check_place(&self.path, self.format)?;
         let Self { path, format, options, .. } = self;
         match self.layout {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use gigashot_lanes::{F, LANES, Simd};
+
 use crate::Size;
 
 /// The forms in which a source paints. Channels are interleaved, in the machine's byte order.
@@ -44,6 +46,33 @@ impl PixelFormat {
     /// Bytes a channel.
     pub const fn depth(self) -> usize {
         self.bytes() / self.channels()
+    }
+
+    /// Interleaves red, green, blue and alpha into `out`, which holds up to [`LANES`] pixels. The lanes hold this
+    /// format's own numbers, within its range; they are truncated if it holds integers.
+    #[inline(always)]
+    pub fn store<S: Simd>(self, channels: [F<S>; 4], out: &mut [u8]) {
+        #[inline(always)]
+        fn put<const N: usize>(pixels: &[[u8; N]; LANES], kept: usize, out: &mut [u8]) {
+            match out.len() {
+                length if kept == N && length == N * LANES => out.copy_from_slice(pixels.as_flattened()),
+                _ => out.chunks_exact_mut(kept).zip(pixels).for_each(|(out, all)| out.copy_from_slice(&all[..kept])),
+            }
+        }
+        const { assert!(cfg!(target_endian = "little")) };
+        let [red, green, blue, alpha] = channels;
+        match self {
+            Self::Rgb8 | Self::Rgba8 => {
+                let words = red.to_int() | green.to_int() << 8 | blue.to_int() << 16 | alpha.to_int() << 24;
+                let pixels = bytemuck::cast(words.array());
+                if self.has_alpha() { put::<4>(&pixels, 4, out) } else { put::<4>(&pixels, 3, out) }
+            }
+            Self::Rgb16 | Self::Rgba16 => {
+                let pixels = bytemuck::cast(F::to_quads(channels).map(|quad| quad.map(|code| code as u16)));
+                if self.has_alpha() { put::<8>(&pixels, 8, out) } else { put::<8>(&pixels, 6, out) }
+            }
+            Self::LinearRgbaF32 => put::<16>(&bytemuck::cast(F::to_quads(channels)), 16, out),
+        }
     }
 }
 

@@ -81,7 +81,7 @@ impl OutputOptions {
     }
 
     /// The pixels wanted of an image of `size`.
-    pub(crate) fn region_of(&self, size: Size) -> Result<Region, OutputError> {
+    pub fn region_of(&self, size: Size) -> Result<Region, OutputError> {
         check_sides(size.width.into(), size.height.into())?;
         let region = self.region.unwrap_or(Region::whole(size));
         if region.size().area() == 0 {

@@ -74,6 +74,12 @@ impl Pyramid {
         2 * ancestors * self.pixels.bytes() as u64 + index * self.grid.tile_count()
     }
 
+    /// When the tile over a pixel of the source is painted.
+    pub fn turn_of(&self, [x, y]: [u32; 2]) -> u64 {
+        let [x, y] = [x - self.region.x, y - self.region.y].map(|at| at / self.grid.side);
+        self.grid.hilbert(Tile { level: 0, x, y })
+    }
+
     /// The pixels of the source under a tile.
     fn source_region(&self, tile: Tile) -> Region {
         let under = self.grid.under(tile);
@@ -116,16 +122,23 @@ impl Pyramid {
         path: &Path,
         job: &mut Job<'_, '_>,
         options: &OutputOptions,
-        fingerprint: &Fingerprint,
+        fingerprint: Option<&Fingerprint>,
     ) -> Result<(), OutputError> {
         let output = follow_links(path)?;
-        let mut journal = Journal::open(self.partial(&output), &self.fingerprint(fingerprint), options.resume)?;
-        let mut store = store::open(self, &journal.data_path(), path, options)?;
-        let kept = journal.verify(|entry, bytes| store.read(entry, bytes))?;
-        build::run(self, job, &journal, &kept, &mut *store)?;
-        store.publish()?;
-        journal.discard();
-        Ok(())
+        let whole_print = self.fingerprint(fingerprint.unwrap_or(&Fingerprint::default()));
+        let mut journal = Journal::open(self.partial(&output), &whole_print, options.resume)?;
+        let mut build = || -> Result<(), OutputError> {
+            let mut store = store::open(self, &journal.data_path(), path, options)?;
+            let kept = journal.verify(|entry, bytes| store.read(entry, bytes))?;
+            build::run(self, job, &journal, &kept, &mut *store)?;
+            store.publish()?;
+            Ok(())
+        };
+        let result = build();
+        if result.is_ok() || fingerprint.is_none() {
+            journal.discard();
+        }
+        result
     }
 }
 

@@ -14,8 +14,14 @@ mod seams;
 mod tile;
 
 pub use capture::{Capture, Report, Step};
-pub use gigashot_image::{ByteSize, Image, OutputError, OutputOptions, PixelFormat, Region, Size, SourceError};
+pub use gigashot_image::{
+    ByteSize, Image, ImageSize, OutputError, OutputOptions, PixelFormat, Region, Size, SourceError,
+};
 pub use options::{Alpha, CaptureOptions, ClipY};
 pub use pixels::{Pixels, RowOrder, TargetFormat};
 pub use seams::{Seam, Seams};
 pub use tile::{Matrix, ScreenTransform, Tile};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/own-renderer.md")]
+struct ManualExamples;

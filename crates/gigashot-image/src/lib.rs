@@ -28,7 +28,7 @@ mod texture;
 pub use error::OutputError;
 pub use fingerprint::Fingerprint;
 pub use format::Format;
-pub use image::Image;
+pub use image::{Image, StoreRow, paint_rows};
 pub use options::*;
 pub use output::Output;
 pub use packing::{PackedFormat, Packer};

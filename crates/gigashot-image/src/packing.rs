@@ -91,6 +91,11 @@ impl Packer {
         Ok(Self { format, dither, isa: Isa::selected().map_err(|error| OutputError::Usage(error.to_string()))? })
     }
 
+    /// The same packer, with or without dithering.
+    pub fn with_dither(self, dither: bool) -> Self {
+        Self { dither, ..self }
+    }
+
     /// Packs part of a row. `at`, its first pixel's column and row in the whole image, places the dither pattern.
     /// A format without alpha drops it. Panics unless both slices hold the same number of pixels.
     pub fn pack(&self, rgba: &[u8], at: [u32; 2], packed: &mut [u8]) {

@@ -60,7 +60,7 @@ pub struct Capture {
 /// The options for the encoder, and the memory for tiles that wait for it.
 fn share_memory(options: &CaptureOptions) -> (OutputOptions, u64) {
     let half = options.output.memory.map(|memory| memory.0 / 2);
-    (OutputOptions { memory: half.map(ByteSize), ..options.output.clone() }, half.unwrap_or(96 << 20))
+    (OutputOptions { memory: half.map(ByteSize), ..options.output.clone() }, half.unwrap_or(80 << 20))
 }
 
 impl Capture {
@@ -147,7 +147,7 @@ impl Capture {
         let mut tile = loop {
             match self.upcoming {
                 _ if state.is_over => return Step::Done,
-                Some(tile) if tile.frame > 0 || self.exchange.has_room(&state, tile.cell, self.out.len()) => {
+                Some(tile) if tile.frame > 0 || self.exchange.has_room(&state, &tile, self.out.len()) => {
                     break tile;
                 }
                 _ if may_block => state = self.exchange.wait(state),
@@ -173,10 +173,10 @@ impl Capture {
             return Err(OutputError::Usage(format!("tile {} {fault}", tile.index)));
         }
         pixels.check(tile.size)?;
-        let mut kept = self.exchange.buffer();
-        kept.resize(tile.region.size().area() as usize * self.format.bytes(), 0);
-        self.converter.convert(tile, pixels, tile.region, self.format, &mut kept);
-        self.exchange.put(tile.cell, kept);
+        self.exchange.put(tile, |strip, kept| {
+            kept.resize(strip.size().area() as usize * self.format.bytes(), 0);
+            self.converter.convert(tile, pixels, strip, self.format, kept);
+        });
         if let Some(seams) = &mut self.seams {
             let read = |region, out: &mut [u8]| self.converter.convert(tile, pixels, region, SeamCheck::FORMAT, out);
             seams.add(tile, self.exchange.grid.counts(), read);

@@ -1,14 +1,18 @@
 //! Where the renderer, which pushes tiles, meets the output, which pulls rectangles.
 //!
-//! Tiles are handed out in order while fewer than a window of them are held, and also whenever the output is waiting
-//! for one, so neither side can stall the other for good. A tile is freed once each of its pixels has been read.
+//! Tiles are handed out in order while the pixels that are held fit a window, and also whenever the output is waiting
+//! for one, so neither side can stall the other for good. A tile is held in strips, each freed once its pixels have
+//! been read: so the next row of tiles can be drawn into the memory that the encoder leaves, band by band.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use gigashot_image::{Painter, PixelsMut, Region, Size, Source, SourceError};
 
+use crate::Tile;
 use crate::grid::{Cell, Grid};
+
+const STRIP_ROWS: u32 = 64;
 
 pub struct Exchange {
     pub grid: Grid,
@@ -19,8 +23,10 @@ pub struct Exchange {
 
 #[derive(Default)]
 pub struct State {
-    /// Submitted tiles, and how many of their pixels are still to be read.
-    ready: HashMap<Cell, (Arc<Vec<u8>>, u64)>,
+    /// The strips of submitted tiles, and how many of their pixels are still to be read.
+    ready: HashMap<Region, (Arc<Vec<u8>>, u64)>,
+    /// Pixels in those strips.
+    held: u64,
     idle: Vec<Vec<u8>>,
     /// The highest index that the output has asked for.
     wanted: u64,
@@ -41,17 +47,21 @@ impl Exchange {
         self.changed.wait(state).unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether `cell` may be handed out while `out` others are with the renderer.
-    pub fn has_room(&self, state: &State, cell: Cell, out: usize) -> bool {
-        state.ready.len() + out < self.grid.window || self.grid.index(cell) <= state.wanted
+    /// Whether a tile may be handed out while `out` others are with the renderer.
+    pub fn has_room(&self, state: &State, tile: &Tile, out: usize) -> bool {
+        let each = self.grid.region([0, 0]).size().area();
+        state.held + (out as u64 + 1) * each <= self.grid.window || tile.index <= state.wanted
     }
 
-    pub fn buffer(&self) -> Vec<u8> {
-        self.lock().idle.pop().unwrap_or_default()
-    }
-
-    pub fn put(&self, cell: Cell, pixels: Vec<u8>) {
-        self.lock().ready.insert(cell, (Arc::new(pixels), self.grid.region(cell).size().area()));
+    /// Stores a tile's kept pixels, which `fill` puts into a used buffer, a strip at a time.
+    pub fn put(&self, tile: &Tile, mut fill: impl FnMut(Region, &mut Vec<u8>)) {
+        for strip in strips(tile.region) {
+            let mut pixels = self.lock().idle.pop().unwrap_or_default();
+            fill(strip, &mut pixels);
+            let mut state = self.lock();
+            state.held += strip.size().area();
+            state.ready.insert(strip, (Arc::new(pixels), strip.size().area()));
+        }
         self.changed.notify_all();
     }
 
@@ -60,10 +70,10 @@ impl Exchange {
         self.changed.notify_all();
     }
 
-    fn fetch(&self, cell: Cell) -> Result<Arc<Vec<u8>>, SourceError> {
+    fn fetch(&self, cell: Cell, strip: Region) -> Result<Arc<Vec<u8>>, SourceError> {
         let (index, mut state) = (self.grid.index(cell), self.lock());
         while !state.is_over {
-            if let Some((pixels, _)) = state.ready.get(&cell) {
+            if let Some((pixels, _)) = state.ready.get(&strip) {
                 return Ok(pixels.clone());
             }
             if index > state.wanted {
@@ -75,13 +85,14 @@ impl Exchange {
         Err("the capture was cancelled".into())
     }
 
-    fn mark_read(&self, cell: Cell, count: u64) {
+    fn mark_read(&self, strip: Region, count: u64) {
         let mut state = self.lock();
-        let Some((_, unread)) = state.ready.get_mut(&cell) else { return };
+        let Some((_, unread)) = state.ready.get_mut(&strip) else { return };
         *unread -= count;
         if *unread == 0 {
-            let freed = state.ready.remove(&cell).and_then(|(pixels, _)| Arc::into_inner(pixels));
+            let freed = state.ready.remove(&strip).and_then(|(pixels, _)| Arc::into_inner(pixels));
             state.idle.extend(freed);
+            state.held -= strip.size().area();
             self.changed.notify_all();
         }
     }
@@ -105,18 +116,27 @@ impl Painter for &Exchange {
     fn paint(&mut self, region: Region, target: &mut PixelsMut<'_>) -> Result<(), SourceError> {
         let depth = target.format().bytes();
         for cell in self.grid.touching(region) {
-            let (pixels, tile) = (self.fetch(cell)?, self.grid.region(cell));
-            let (left, right) = (region.x.max(tile.x), (region.x + region.width).min(tile.x + tile.width));
-            let (top, bottom) = (region.y.max(tile.y), (region.y + region.height).min(tile.y + tile.height));
-            let length = (right - left) as usize * depth;
-            for y in top..bottom {
-                let from = ((y - tile.y) as usize * tile.width as usize + (left - tile.x) as usize) * depth;
-                let row = target.row((y - region.y) as usize);
-                row[(left - region.x) as usize * depth..][..length].copy_from_slice(&pixels[from..][..length]);
+            for strip in strips(self.grid.region(cell)) {
+                let (left, right) = (region.x.max(strip.x), (region.x + region.width).min(strip.x + strip.width));
+                let (top, bottom) = (region.y.max(strip.y), (region.y + region.height).min(strip.y + strip.height));
+                if top >= bottom {
+                    continue;
+                }
+                let (pixels, length) = (self.fetch(cell, strip)?, (right - left) as usize * depth);
+                for y in top..bottom {
+                    let from = ((y - strip.y) as usize * strip.width as usize + (left - strip.x) as usize) * depth;
+                    let row = target.row((y - region.y) as usize);
+                    row[(left - region.x) as usize * depth..][..length].copy_from_slice(&pixels[from..][..length]);
+                }
+                drop(pixels);
+                self.mark_read(strip, u64::from(right - left) * u64::from(bottom - top));
             }
-            drop(pixels);
-            self.mark_read(cell, u64::from(right - left) * u64::from(bottom - top));
         }
         Ok(())
     }
+}
+
+fn strips(tile: Region) -> impl Iterator<Item = Region> {
+    let tops = (0..tile.height).step_by(STRIP_ROWS as usize);
+    tops.map(move |top| Region { y: tile.y + top, height: STRIP_ROWS.min(tile.height - top), ..tile })
 }

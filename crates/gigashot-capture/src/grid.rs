@@ -54,8 +54,8 @@ pub struct Grid {
     indices: Vec<u32>,
     supersample: u32,
     clip_y: ClipY,
-    /// How many tiles may be out or waiting before the renderer has to wait for the encoder.
-    pub window: usize,
+    /// How many pixels may be out or waiting before the renderer has to wait for the encoder.
+    pub window: u64,
 }
 
 impl Grid {
@@ -84,6 +84,7 @@ impl Grid {
                  make the tile larger or the margin smaller"
             )));
         }
+        let pixels = memory / format.bytes() as u64;
         let is_quadtree = output.is_some_and(|output| output.format().is_tiled());
         let lengths = [region.width, region.height];
         let steps = if is_quadtree {
@@ -91,8 +92,8 @@ impl Grid {
             let side = (0..2).filter(|&axis| rooms[axis] < lengths[axis]).map(|axis| 1 << rooms[axis].ilog2()).min();
             lengths.map(|length| side.unwrap_or(length).min(length))
         } else {
-            // Bands span the image, so one row of tiles is encoded while the next is drawn.
-            let rows = (memory / 2 / (u64::from(region.width) * format.bytes() as u64)).min(rooms[1].into()) as u32;
+            // Bands span the image, so a whole row of tiles is held. The rest lets the next row begin.
+            let rows = (pixels / 5 * 4 / u64::from(region.width)).min(rooms[1].into()) as u32;
             [even_step(region.width, rooms[0]), even_step(region.height, rows.max(64).max(4 * margin).min(rooms[1]))]
         };
         let across = Axis { start: region.x, length: region.width, whole: image.width, step: steps[0], margin };
@@ -109,9 +110,9 @@ impl Grid {
         }
         let mut indices = vec![0; order.len()];
         (0..).zip(&order).for_each(|(index, [column, row])| indices[(row * columns + column) as usize] = index);
-        let tile_bytes = u64::from(across.step) * u64::from(down.step) * format.bytes() as u64;
-        let most = if is_quadtree { 16 } else { 2 * u64::from(across.count()).max(8) };
-        let window = (memory / tile_bytes).clamp(2, most) as usize;
+        let useful_tiles = if is_quadtree { 8 } else { u64::from(columns + (columns / 4).max(4)) };
+        let each = u64::from(across.step) * u64::from(down.step);
+        let window = pixels.clamp(2 * each, useful_tiles * each);
         Ok(Self { axes: [across, down], order, indices, supersample, clip_y, window })
     }
 

@@ -23,6 +23,7 @@ pub enum PixelFormat {
 
 impl PixelFormat {
     /// Bytes a pixel.
+    #[inline]
     pub const fn bytes(self) -> usize {
         match self {
             Self::Rgb8 => 3,
@@ -34,16 +35,19 @@ impl PixelFormat {
     }
 
     /// Whether there is a fourth channel.
+    #[inline]
     pub const fn has_alpha(self) -> bool {
         !matches!(self, Self::Rgb8 | Self::Rgb16)
     }
 
     /// Channels a pixel.
+    #[inline]
     pub const fn channels(self) -> usize {
         3 + self.has_alpha() as usize
     }
 
     /// Bytes a channel.
+    #[inline]
     pub const fn depth(self) -> usize {
         self.bytes() / self.channels()
     }
@@ -53,10 +57,11 @@ impl PixelFormat {
     #[inline(always)]
     pub fn store<S: Simd>(self, channels: [F<S>; 4], out: &mut [u8]) {
         #[inline(always)]
-        fn put<const N: usize>(pixels: &[[u8; N]; LANES], kept: usize, out: &mut [u8]) {
-            match out.len() {
-                length if kept == N && length == N * LANES => out.copy_from_slice(pixels.as_flattened()),
-                _ => out.chunks_exact_mut(kept).zip(pixels).for_each(|(out, all)| out.copy_from_slice(&all[..kept])),
+        fn put<const N: usize, const KEPT: usize>(pixels: &[[u8; N]; LANES], out: &mut [u8]) {
+            let kept: [[u8; KEPT]; LANES] = std::array::from_fn(|lane| std::array::from_fn(|at| pixels[lane][at]));
+            match out.as_chunks_mut().0.first_chunk_mut() {
+                Some(whole) => *whole = kept,
+                None => out.copy_from_slice(&kept.as_flattened()[..out.len()]),
             }
         }
         const { assert!(cfg!(target_endian = "little")) };
@@ -65,13 +70,13 @@ impl PixelFormat {
             Self::Rgb8 | Self::Rgba8 => {
                 let words = red.to_int() | green.to_int() << 8 | blue.to_int() << 16 | alpha.to_int() << 24;
                 let pixels = bytemuck::cast(words.array());
-                if self.has_alpha() { put::<4>(&pixels, 4, out) } else { put::<4>(&pixels, 3, out) }
+                if self.has_alpha() { put::<4, 4>(&pixels, out) } else { put::<4, 3>(&pixels, out) }
             }
             Self::Rgb16 | Self::Rgba16 => {
                 let pixels = bytemuck::cast(F::to_quads(channels).map(|quad| quad.map(|code| code as u16)));
-                if self.has_alpha() { put::<8>(&pixels, 8, out) } else { put::<8>(&pixels, 6, out) }
+                if self.has_alpha() { put::<8, 8>(&pixels, out) } else { put::<8, 6>(&pixels, out) }
             }
-            Self::LinearRgbaF32 => put::<16>(&bytemuck::cast(F::to_quads(channels)), 16, out),
+            Self::LinearRgbaF32 => put::<16, 16>(&bytemuck::cast(F::to_quads(channels)), out),
         }
     }
 }

@@ -43,8 +43,7 @@ impl<'a, P: PixelFunction> Procedural<'a, P> {
     }
 
     #[inline(always)]
-    fn paint<S: Simd>(&self, simd: S, region: Region, target: &mut PixelsMut<'_>) {
-        let format = target.format();
+    fn shade<S: Simd>(&self, simd: S, format: PixelFormat, region: Region, target: &mut PixelsMut<'_>) {
         let centres = F::new(simd, std::array::from_fn(|lane| lane as f32 + 0.5));
         let across = 1.0 / self.size.width as f32;
         for y in 0..region.height {
@@ -92,7 +91,11 @@ impl<P: PixelFunction> Source for Procedural<'_, P> {
 
 impl<P: PixelFunction> Painter for &Procedural<'_, P> {
     fn paint(&mut self, region: Region, target: &mut PixelsMut<'_>) -> Result<(), SourceError> {
-        dispatch!(self.isa, simd => Procedural::paint(self, simd, region, target));
+        match target.format() {
+            // Surfaces take this format, so it gets a kernel with no choices left in it.
+            PixelFormat::Rgba8 => dispatch!(self.isa, simd => self.shade(simd, PixelFormat::Rgba8, region, target)),
+            format => dispatch!(self.isa, simd => self.shade(simd, format, region, target)),
+        }
         Ok(())
     }
 }

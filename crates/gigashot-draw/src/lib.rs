@@ -27,7 +27,7 @@ mod tree;
 pub use colour::Colour;
 pub use drawing::{Drawing, Halo};
 pub use font::Weight;
-pub use furniture::{Furniture, FurnitureError, Grid, Marker, Omissions, Symbol, furnish};
+pub use furniture::{Furniture, FurnitureError, Grid, Marker, Omissions, Symbol, furnish, round_above};
 pub use overlay::Overlay;
 pub use shape::{Cap, Point, Shape};
 pub use text::{Anchor, Text};

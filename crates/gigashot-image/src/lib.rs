@@ -23,6 +23,7 @@ mod pyramid;
 mod region;
 mod schedule;
 mod source;
+mod staging;
 mod texture;
 
 pub use error::OutputError;
@@ -34,7 +35,8 @@ pub use output::Output;
 pub use packing::{PackedFormat, Packer};
 pub use pixels::{PixelFormat, PixelsMut};
 pub use progress::{OnProgress, Progress, no_progress};
-pub use pyramid::VIEWER_SCRIPT;
+pub use pyramid::{MANIFEST_NAME, Page, VIEWER_SCRIPT};
 pub use region::{MAX_SIDE, Region, Size};
 pub use source::{Painter, Source, SourceError};
+pub use staging::Staging;
 pub use texture::TextureFormat;

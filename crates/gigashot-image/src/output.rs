@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use crate::destination::{Destination, check_file, is_stream};
 use crate::flat::{self, Bands};
-use crate::pyramid::{self, Pyramid};
+use crate::pyramid::{self, Page, Pyramid};
 use crate::schedule::{Job, Schedule};
 use crate::texture::Texture;
 use crate::{ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, PixelFormat, Size, Source, budget};
@@ -21,6 +21,7 @@ pub struct Output {
     options: OutputOptions,
     layout: Layout,
     schedule: Schedule,
+    page: Page,
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +71,22 @@ impl Output {
             };
             (layout, bands.schedule(pixels, options))
         };
-        Ok(Self { path, format, source_size: size, has_alpha, options: options.clone(), layout, schedule })
+        Ok(Self {
+            path,
+            format,
+            source_size: size,
+            has_alpha,
+            options: options.clone(),
+            layout,
+            schedule,
+            page: Page::default(),
+        })
+    }
+
+    /// Adds to the page of an XYZ folder. Other formats have none.
+    #[must_use]
+    pub fn with_page(self, page: Page) -> Self {
+        Self { page, ..self }
     }
 
     /// The kind of output.
@@ -163,7 +179,7 @@ impl Output {
         check_place(&self.path, self.format)?;
         let Self { path, format, options, .. } = self;
         match self.layout {
-            Layout::Tiled(pyramid) => pyramid.write(path, job, options, fingerprint),
+            Layout::Tiled(pyramid) => pyramid.write(path, job, (options, &self.page), fingerprint),
             Layout::Flat(bands) => self.write_file(|file| flat::write(*format, bands, job, options, file)),
             Layout::Texture(bands, texture) => self.write_file(|file| texture.write(bands, job, file)),
             Layout::Budgeted(bands, most) => {

@@ -1,7 +1,7 @@
 import { TileViewer } from "./viewer.js";
 
 // The page in an XYZ folder: the viewer over the whole window, with the view kept in the address.
-const viewer = new TileViewer(document.body, JSON.parse(document.getElementById("pyramid")?.textContent ?? ""));
+export const viewer = new TileViewer(document.body, JSON.parse(document.getElementById("pyramid")?.textContent ?? ""));
 document.title = decodeURIComponent(location.pathname.split("/").at(-2) ?? "") || document.title;
 
 function followAddress() {

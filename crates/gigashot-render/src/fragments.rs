@@ -1,11 +1,12 @@
 //! Turns the visibility buffer into fragments, one for each pixel and triangle, in packets of one material.
 
 use gigashot_lanes::{F, I, Simd, outlined};
-use gigashot_scene::Material;
+
 use glam::Vec3;
 
 use crate::{
     grid::{CELLS, Pattern, SAMPLE_STEPS, STAMPS, Sixteen, cells, set_bits, stamp_corner},
+    material::Program,
     surface::{Anchored, NormalMatrix},
     visibility::{BACKGROUND, SPLIT, Visibility},
 };
@@ -109,7 +110,7 @@ const UNSEEN: Seen = Seen { surface: -1, queue: 0 };
 
 /// One thread's state for this stage, and its result for the last bin.
 pub struct Fragments<'a> {
-    materials: &'a [Material],
+    programs: &'a [Program],
     /// The stamps that have no whole packet.
     pub mixed_stamps: Vec<u8>,
     pub surfaces: Vec<Surface>,
@@ -129,11 +130,11 @@ pub struct Fragments<'a> {
 }
 
 impl<'a> Fragments<'a> {
-    pub fn new(materials: &'a [Material], has_shadows: bool) -> Self {
+    pub fn new(programs: &'a [Program], has_shadows: bool) -> Self {
         let (mixed_stamps, surfaces, frames, stamps, normal_matrices, seen) = Default::default();
-        let (queues, queue_of) = (vec![Queue::default()], vec![0; materials.len()]);
+        let (queues, queue_of) = (vec![Queue::default()], vec![0; programs.len()]);
         Self {
-            materials,
+            programs,
             mixed_stamps,
             surfaces,
             frames,
@@ -298,8 +299,11 @@ impl<'a> Fragments<'a> {
             let seen = Seen { surface: self.surfaces.len() as i32, queue: self.queue_of[material] };
             let anchored = drawn.anchor(triangle, anchor).covering(&drawn.window.w);
             let matrix = &self.normal_matrices[stored.drawn as usize];
-            let normals =
-                if self.materials[material].unlit { None } else { Some(anchored.normals(drawn.placed.mesh, matrix)) };
+            let normals = if self.programs[material].material.unlit {
+                None
+            } else {
+                Some(anchored.normals(drawn.placed.mesh, matrix))
+            };
             self.frames.push(anchored.frame);
             self.stamps.extend(self.has_shadows.then_some([0; 16]));
             self.surfaces.push(Surface { drawn: stored.drawn as usize, anchored, normals, slot });

@@ -11,7 +11,7 @@ pub struct Job<'a> {
     pub settings: Settings,
     pub projection: Projection,
     pub pattern: Pattern,
-    pub programs: Vec<Program<'a>>,
+    pub programs: Vec<Program>,
     pub suns: Vec<Sunlight>,
     pub sky: Sky,
 }

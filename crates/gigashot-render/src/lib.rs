@@ -33,5 +33,5 @@ mod vector;
 mod visibility;
 
 pub use renderer::{Error, Renderer};
-pub use settings::{Background, Environment, HalfSpace, Samples, Settings, ToneMap, View};
+pub use settings::{Background, Environment, HalfSpace, Relief, Samples, Settings, Style, ToneMap, View};
 pub use stage::Stage;

@@ -7,7 +7,7 @@ use gigashot_scene::{AlphaMode, Material, Sampler, Texture, Wrap};
 use rayon::prelude::*;
 
 use crate::{
-    Stage,
+    Stage, Style,
     texture::{Content, Key, Texels},
 };
 
@@ -43,8 +43,11 @@ pub struct Map {
 }
 
 /// A material, ready to draw.
-pub struct Program<'a> {
-    pub material: &'a Material,
+pub struct Program {
+    /// As the style would have it.
+    pub material: Material,
+    /// Whether its colour comes from the style's ramp.
+    pub is_ramped: bool,
     pub maps: [Option<Map>; ROLES],
     pub channels: Vec<Channel>,
     /// Whether some mesh with this material has vertex colours.
@@ -53,13 +56,36 @@ pub struct Program<'a> {
     pub is_cut_out: bool,
 }
 
+/// The material in a style, and whether the style's ramp colours it.
+fn styled(material: &Material, style: &Style) -> (Material, bool) {
+    const CLAY: [f32; 3] = [0.6, 0.52, 0.42];
+    let Material { base_colour, base_colour_map, alpha, double_sided, normal_map, normal_scale, .. } = *material;
+    let matte = Material { base_colour, base_colour_map, alpha, double_sided, metallic: 0.0, ..Material::default() };
+    let is_hidden = matches!(style, Style::Relief(relief) if relief.hides_flat_colours);
+    let flat_colour = material.flat_colour.filter(|_| !is_hidden);
+    let styled = match style {
+        Style::Shaded if flat_colour.is_none() => material.clone(),
+        Style::Shaded => Material { flat_colour, unlit: material.unlit, ..matte },
+        Style::Unlit => Material { flat_colour, unlit: true, ..matte },
+        Style::Clay => Material { flat_colour: flat_colour.or(Some(CLAY)), normal_map, normal_scale, ..matte },
+        Style::Relief(relief) => {
+            Material { flat_colour: flat_colour.or(Some([1.0; 3])), unlit: !relief.is_lit, ..matte }
+        }
+    };
+    (styled, matches!(style, Style::Relief(_)) && flat_colour.is_none())
+}
+
 fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; ROLES] {
     let cuts = material.alpha != AlphaMode::Opaque;
     let is_lit = is_seen && !material.unlit;
     let used = |texture: Option<Texture>, is_used: bool, content| texture.filter(|_| is_used).zip(Some(content));
     [
         // What is out of view may still cast a shadow through its holes.
-        used(material.base_colour_map, is_seen || cuts, if cuts { Content::Cutout } else { Content::Colour }),
+        used(
+            material.base_colour_map,
+            is_seen && material.flat_colour.is_none() || cuts,
+            if cuts { Content::Cutout } else { Content::Colour },
+        ),
         used(material.metal_roughness_map, is_lit, Content::Data),
         used(material.occlusion_map, is_lit, Content::Data),
         used(material.normal_map, is_lit, Content::Data),
@@ -69,9 +95,10 @@ fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; 
 
 /// A program for each material, and a warning for each image that cannot be decoded. Decodes, in parallel, the
 /// textures of the materials that are `seen`.
-pub fn compile<'a>(stage: &'a Stage, seen: &[bool], isa: Isa) -> (Vec<Program<'a>>, Vec<String>) {
+pub fn compile(stage: &Stage, style: &Style, seen: &[bool], isa: Isa) -> (Vec<Program>, Vec<String>) {
     let scene = stage.scene();
-    let wanted: Vec<_> = scene.materials().iter().zip(seen).map(|(material, &seen)| textures(material, seen)).collect();
+    let materials: Vec<_> = scene.materials().iter().map(|material| styled(material, style)).collect();
+    let wanted: Vec<_> = materials.iter().zip(seen).map(|((material, _), &seen)| textures(material, seen)).collect();
     let pixels = |key: Key| scene.images()[key.image].size().map(u64::from).iter().product::<u64>();
     let keys = wanted.iter().flatten().flatten().map(|(texture, content)| Key::new(texture, *content));
     // Largest first, and handed out one at a time, so that the threads finish together.
@@ -81,7 +108,7 @@ pub fn compile<'a>(stage: &'a Stage, seen: &[bool], isa: Isa) -> (Vec<Program<'a
 
     let mut has_colours = vec![false; wanted.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.colours.is_some());
-    let programs = scene.materials().iter().zip(wanted).zip(has_colours).map(|((material, wanted), has_colours)| {
+    let programs = materials.into_iter().zip(wanted).zip(has_colours).map(|((material, wanted), has_colours)| {
         let found = wanted.map(|map| {
             map.and_then(|(texture, content)| {
                 Some((texture, stage.textures.get(scene, Key::new(&texture, content), isa).ok()?))
@@ -92,8 +119,12 @@ pub fn compile<'a>(stage: &'a Stage, seen: &[bool], isa: Isa) -> (Vec<Program<'a
     (programs.collect(), warnings.into_iter().collect())
 }
 
-impl<'a> Program<'a> {
-    fn new(material: &'a Material, textures: [Option<(Texture, Arc<Texels>)>; ROLES], has_colours: bool) -> Self {
+impl Program {
+    fn new(
+        (material, is_ramped): (Material, bool),
+        textures: [Option<(Texture, Arc<Texels>)>; ROLES],
+        has_colours: bool,
+    ) -> Self {
         let (mut channels, mut previous) = (Vec::new(), None);
         let maps = textures.map(|found| {
             let (Texture { sampler, uv_set, transform, .. }, texels) = found?;
@@ -103,7 +134,8 @@ impl<'a> Program<'a> {
                 channels.len() - 1
             });
             let footprint = (channel, sampler, texels.size);
-            Some(Map { texels, sampler, channel, shares_footprint: previous.replace(footprint) == Some(footprint) })
+            let shares_footprint = previous.replace(footprint) == Some(footprint) && material.flat_colour.is_none();
+            Some(Map { texels, sampler, channel, shares_footprint })
         });
         let varies =
             has_colours || maps[Role::BaseColour as usize].as_ref().is_some_and(|map| map.texels.alpha.is_some());
@@ -112,7 +144,7 @@ impl<'a> Program<'a> {
             AlphaMode::Mask(cutoff) => cutoff > 0.0 && (varies || material.base_colour[3] < cutoff),
             AlphaMode::Blend => varies || material.base_colour[3] < 1.0,
         };
-        Self { material, maps, channels, has_colours, is_cut_out }
+        Self { material, is_ramped, maps, channels, has_colours, is_cut_out }
     }
 
     #[inline(always)]

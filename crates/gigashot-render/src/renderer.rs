@@ -2,7 +2,7 @@
 
 use gigashot_image::{Painter, PixelFormat, PixelsMut, Region, Size, Source, SourceError};
 use gigashot_lanes::{Isa, Simd, dispatch};
-use gigashot_scene::Lens;
+use gigashot_scene::{AlphaMode, Lens};
 use glam::DVec3;
 
 use crate::{
@@ -52,7 +52,14 @@ impl<'a> Renderer<'a> {
         dispatch!(isa, simd => while let Some((placed, _)) = walk.next_instance(simd) {
             seen[placed.mesh.material] = true;
         });
-        let (programs, warnings) = material::compile(stage, &seen, isa);
+        let (programs, mut warnings) = material::compile(stage, &settings.style, &seen, isa);
+        let is_blended = |(program, &seen): (&material::Program, &bool)| {
+            seen && program.is_cut_out && program.material.alpha == AlphaMode::Blend
+        };
+        if programs.iter().zip(&seen).any(is_blended) {
+            warnings
+                .push("blended materials are approximated by coverage, in as many steps as there are samples".into());
+        }
         let sunlight = |sun: &gigashot_scene::Sun| Sunlight {
             toward: sun.toward.map(|component| component as f32),
             irradiance: sun.irradiance.map(|value| value * settings.exposure),
@@ -62,7 +69,7 @@ impl<'a> Renderer<'a> {
         Ok(Self { job, size: view.size, isa, warnings })
     }
 
-    /// Textures that could not be decoded, and are left out.
+    /// Textures that could not be decoded, and materials that are not drawn as meant.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -98,7 +105,7 @@ impl Source for Renderer<'_> {
             job,
             isa: self.isa,
             visibility: Visibility::new(job.stage, &job.projection, job.pattern),
-            fragments: Fragments::new(job.stage.scene().materials(), shadows > 0),
+            fragments: Fragments::new(&job.programs, shadows > 0),
             shadows: Shadows::default(),
             darkness: vec![Darkness::default(); shadows],
             shader: Shader::default(),

@@ -41,6 +41,10 @@ pub struct Settings {
     pub background: Background,
     /// Only what lies in all of these is drawn or casts a shadow.
     pub keep: Vec<HalfSpace>,
+    /// What surfaces look like.
+    pub style: Style,
+    /// What lies below this height is dimmed.
+    pub dim_below: Option<f64>,
 }
 
 impl Default for Settings {
@@ -55,8 +59,40 @@ impl Default for Settings {
             tone_map: ToneMap::Neutral,
             background: Background::Environment,
             keep: Vec::new(),
+            style: Style::Shaded,
+            dim_below: None,
         }
     }
+}
+
+/// What surfaces look like. A material's flat colour shows in every style.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Style {
+    /// As their materials say.
+    Shaded,
+    /// Their base colours, exactly.
+    Unlit,
+    /// Plain, pale and matte.
+    Clay,
+    /// Coloured by height.
+    Relief(Relief),
+}
+
+/// Colours by height, which is measured along the zenith from the world's origin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relief {
+    /// The heights of the ramp's first and last colour.
+    pub range: [f64; 2],
+    /// At least one linear colour, evenly spaced.
+    pub ramp: Vec<[f32; 3]>,
+    /// Whether light falls on it.
+    pub is_lit: bool,
+    /// The colour of what is too steep to walk on.
+    pub steep: Option<[f32; 3]>,
+    /// The height between contour lines, and their width in pixels.
+    pub contours: Option<(f64, f32)>,
+    /// Whether the ramp covers materials with a flat colour too.
+    pub hides_flat_colours: bool,
 }
 
 /// One side of a plane, with the plane itself.

@@ -103,6 +103,22 @@ impl Scene {
         Ok(())
     }
 
+    /// Gives the instances that `colour` picks a flat, matte colour, in linear light. Like
+    /// [`Scene::retain_instances`], it leaves the content hash as it is.
+    pub fn recolour(&mut self, mut colour: impl FnMut(&Instance, &Material) -> Option<[f32; 3]>) {
+        let mut copies = std::collections::HashMap::new();
+        for instance in &mut self.instances {
+            let original = self.meshes[instance.mesh].material;
+            let Some(flat) = colour(instance, &self.materials[original]) else { continue };
+            let flat = flat.map(|channel| if channel > 0.0 { channel.min(1.0) } else { 0.0 });
+            instance.mesh = *copies.entry((instance.mesh, flat.map(f32::to_bits))).or_insert_with(|| {
+                let material = Material { flat_colour: Some(flat), ..self.materials[original].clone() };
+                let mesh = Mesh { material: push(&mut self.materials, material), ..self.meshes[instance.mesh].clone() };
+                push(&mut self.meshes, mesh)
+            });
+        }
+    }
+
     /// Moves all of `other` into this world, after what is here already.
     pub fn merge(&mut self, mut other: Scene) -> Result<()> {
         check_instance_count(self.instances.len() + other.instances.len())?;
@@ -127,6 +143,7 @@ impl Scene {
         self.suns.extend(other.suns);
         self.warnings.extend(other.warnings);
         self.sources.extend(other.sources);
+        self.files.extend(other.files);
         self.edited |= other.edited;
         Ok(())
     }

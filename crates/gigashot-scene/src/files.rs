@@ -44,7 +44,7 @@ pub(crate) struct SideFiles {
     folder: Option<PathBuf>,
     /// Each file read so far, in order.
     contents: Vec<Array<u8>>,
-    known: std::collections::HashMap<PathBuf, Array<u8>>,
+    known: std::collections::BTreeMap<PathBuf, Array<u8>>,
 }
 
 impl SideFiles {
@@ -76,6 +76,11 @@ impl SideFiles {
         self.known.insert(path, bytes.clone());
         self.contents.push(bytes.clone());
         Ok(bytes)
+    }
+
+    /// The paths of the files read so far, with links resolved.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.known.keys().cloned()
     }
 
     pub(crate) fn contents(&self) -> &[Array<u8>] {

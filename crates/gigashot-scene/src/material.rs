@@ -9,6 +9,8 @@ pub struct Material {
     pub base_colour: [f32; 4],
     /// sRGB colour and alpha.
     pub base_colour_map: Option<Texture>,
+    /// Stands in for the base colour, its map and vertex colours, in every style. Their alpha still counts.
+    pub flat_colour: Option<[f32; 3]>,
     /// 0 for a dielectric, 1 for a metal.
     pub metallic: f32,
     /// 0 for a mirror, 1 for matte.
@@ -60,6 +62,7 @@ impl Default for Material {
             name: String::new(),
             base_colour: [1.0; 4],
             base_colour_map: None,
+            flat_colour: None,
             metallic: 1.0,
             roughness: 1.0,
             metal_roughness_map: None,

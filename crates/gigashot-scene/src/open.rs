@@ -54,5 +54,7 @@ impl Scene {
 }
 
 fn read(path: &Path) -> Result<Scene> {
-    gltf::import(files::read(path).map_err(unreadable)?, SideFiles::beside(path).map_err(unreadable)?)
+    let mut scene = gltf::import(files::read(path).map_err(unreadable)?, SideFiles::beside(path).map_err(unreadable)?)?;
+    scene.files.insert(0, path.canonicalize().map_err(unreadable)?);
+    Ok(scene)
 }

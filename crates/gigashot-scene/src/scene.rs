@@ -15,6 +15,7 @@ pub struct Scene {
     pub(crate) cameras: Vec<Camera>,
     pub(crate) suns: Vec<Sun>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) files: Vec<std::path::PathBuf>,
     pub(crate) unsupported: Vec<String>,
     /// The bytes that the scene was made from.
     pub(crate) sources: Vec<Array<u8>>,
@@ -56,6 +57,11 @@ impl Scene {
     /// Every directional light.
     pub fn suns(&self) -> &[Sun] {
         &self.suns
+    }
+
+    /// The files that it was read from, side files included, with links resolved.
+    pub fn files(&self) -> &[std::path::PathBuf] {
+        &self.files
     }
 
     /// What the file holds that the picture will not show as meant.

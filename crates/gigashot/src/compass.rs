@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 
 use crate::options::{Angles, Up};
 
-/// Three unit directions. East is always +X.
+/// Three unit directions.
 #[derive(Clone, Copy)]
 pub(crate) struct Compass {
     pub east: DVec3,
@@ -18,6 +18,12 @@ impl Compass {
             Up::Y => Self { east: DVec3::X, north: DVec3::NEG_Z, up: DVec3::Y },
             Up::Z => Self { east: DVec3::X, north: DVec3::Y, up: DVec3::Z },
         }
+    }
+
+    /// The compass whose north lies this many degrees clockwise from this one's.
+    pub fn turned(self, degrees: f64) -> Self {
+        let [north, east] = [degrees, degrees + 90.0].map(|azimuth| self.toward(Angles { azimuth, elevation: 0.0 }));
+        Self { east, north, up: self.up }
     }
 
     /// The direction at a bearing clockwise from north, and a height above the horizon.

@@ -15,6 +15,14 @@ pub enum Error {
     /// The scene lacks what the picture needs: the camera asked for, or anything to draw.
     #[error("{0}")]
     Missing(String),
+    /// A settings or marker file cannot be read or understood.
+    #[error("{}: {fault}", path.display())]
+    File {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        fault: String,
+    },
     /// There are warnings, and the options say `strict`.
     #[error("{}; mend that, or leave out --strict", .0.join("; "))]
     Strict(Vec<String>),
@@ -50,4 +58,9 @@ impl From<String> for Error {
     fn from(message: String) -> Self {
         Self::Usage(message)
     }
+}
+
+/// Passes warnings on, unless there are some and `strict` forbids that.
+pub(crate) fn tolerate(warnings: Vec<String>, strict: bool) -> Result<Vec<String>, Error> {
+    if strict && !warnings.is_empty() { Err(Error::Strict(warnings)) } else { Ok(warnings) }
 }

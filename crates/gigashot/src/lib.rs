@@ -10,16 +10,19 @@
 //!
 //! [`render()`] goes from files to a file. For more control, load a [`World`] from files or from a [`scene::Scene`]
 //! built in code, set up a [`Shot`] of it with [`Options`], and draw that into a file or into memory, with a callback
-//! that sees each finished tile and can cancel. Nothing is printed: warnings are returned.
+//! that sees each finished tile and can cancel. [`World::map`] bakes true-scale maps in the same way. Nothing is printed: warnings are returned.
 
 mod compass;
 mod error;
 mod framing;
 pub mod info;
 mod light;
+pub mod map;
 pub mod options;
+mod pattern;
 mod render;
 mod shot;
+mod style;
 mod subject;
 mod threads;
 mod world;
@@ -30,6 +33,7 @@ pub use gigashot_image::{
 };
 pub use gigashot_scene as scene;
 pub use info::Info;
+pub use map::{Map, MapOptions};
 pub use options::Options;
 pub use render::render;
 pub use shot::{Job, Picture, Shot};
@@ -38,3 +42,7 @@ pub use world::World;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct ManualExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/maps.md")]
+struct MapExamples;

@@ -50,7 +50,7 @@ pub(crate) fn settings(scene: &Scene, look: &LookOptions, compass: Compass, key_
             .unwrap_or_else(|| vec![sun(key_axes * KEY_LIGHT.normalize(), [SUN_INTENSITY; 3])]),
     };
     Settings {
-        samples: match look.samples {
+        samples: match look.samples.unwrap_or_default() {
             Samples::One => gigashot_render::Samples::One,
             Samples::Four => gigashot_render::Samples::Four,
             Samples::Eight => gigashot_render::Samples::Eight,
@@ -66,7 +66,7 @@ pub(crate) fn settings(scene: &Scene, look: &LookOptions, compass: Compass, key_
         up: compass.up,
         exposure: libm::exp2f(look.exposure),
         tone_map,
-        background: match look.background {
+        background: match look.background.unwrap_or_default() {
             options::Background::Environment => Background::Environment,
             options::Background::Colour(rgba) => Background::Colour(rgba),
         },

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gigashot_image::{Output, Size, no_progress};
+use gigashot_image::{ImageSize, Output, OutputOptions, Size, no_progress};
 use gigashot_lanes::Isa;
 
 use crate::{Error, Options, World, threads::on_threads};
@@ -25,20 +25,33 @@ impl World {
         options: &Options,
     ) -> Result<Self, Error> {
         options.check()?;
+        check_output(output.as_ref(), options.image_size(), options.look.has_alpha(), &options.output)?;
+        Self::open_with(scenes, &options.output)
+    }
+
+    /// Like [`World::open`], on as many threads as the options say.
+    pub fn open_with(
+        scenes: impl IntoIterator<Item = impl AsRef<Path>>,
+        options: &OutputOptions,
+    ) -> Result<Self, Error> {
         Isa::selected()?;
-        check_output(output.as_ref(), options)?;
         let scenes: Vec<_> = scenes.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        on_threads(&options.output, || Self::open(scenes))?
+        on_threads(options, || Self::open(scenes))?
     }
 }
 
-fn check_output(path: &Path, options: &Options) -> Result<(), Error> {
-    Output::check(path, &options.output)?;
-    let (mut output, has_alpha) = (options.output.clone(), options.look.background.has_alpha());
-    let square = options.image_size().resolve(1.0, &mut output)?;
+pub(crate) fn check_output(
+    path: &Path,
+    size: ImageSize,
+    has_alpha: bool,
+    options: &OutputOptions,
+) -> Result<(), Error> {
+    Output::check(path, options)?;
+    let mut output = options.clone();
+    let square = size.resolve(1.0, &mut output)?;
     let Err(fault) = Output::plan(path, square, has_alpha, &output) else { return Ok(()) };
     // Until the picture's shape is known, a fault counts only if the thinnest picture has it too.
     let thinnest = Size { height: 1, ..square };
-    let could_fit = options.image_size().needs_aspect() && Output::plan(path, thinnest, has_alpha, &output).is_ok();
+    let could_fit = size.needs_aspect() && Output::plan(path, thinnest, has_alpha, &output).is_ok();
     if could_fit { Ok(()) } else { Err(fault.into()) }
 }

@@ -3,16 +3,16 @@
 use std::{path::Path, sync::Arc};
 
 use gigashot_image::{Fingerprint, Image, OnProgress, Output, PixelFormat, Size};
-use gigashot_lanes::Isa;
+
 use gigashot_render::{Renderer, Settings};
 
 use crate::{
     Error, Options, World,
     compass::Compass,
+    error::tolerate,
     framing::{Framing, frame},
-    light,
+    light, style,
     subject::Subject,
-    threads::on_threads,
 };
 
 /// A picture whose size, camera and light are settled. Made by [`World::shot`].
@@ -47,7 +47,7 @@ impl<'a> Shot<'a> {
         let size = options.image_size();
         let framing = frame(&subject, &options.camera, |aspect| Ok(size.resolve(aspect, &mut options.output)?))?;
         let shot = Self { world, subject, options, framing };
-        shot.warnings_with(&[])?;
+        tolerate(shot.warnings(), shot.options.strict)?;
         Ok(shot)
     }
 
@@ -78,60 +78,28 @@ impl<'a> Shot<'a> {
     pub fn plan(&self, path: impl AsRef<Path>) -> Result<Output, Error> {
         self.world.protect_inputs(path.as_ref())?;
         Output::check(&path, &self.options.output)?;
-        Ok(Output::plan(path, self.size(), self.options.look.background.has_alpha(), &self.options.output)?)
+        Ok(Output::plan(path, self.size(), self.options.look.has_alpha(), &self.options.output)?)
     }
 
     /// The first half of [`Self::save`], for those who want the warnings before a long run.
     pub fn job(&self, path: impl AsRef<Path>) -> Result<Job<'_>, Error> {
         let output = self.plan(path)?;
         let settings = self.settings(output.format().is_float());
-        let fingerprint = match output.is_resumable() {
-            true => on_threads(&self.options.output, || self.fingerprint(&settings))??,
-            false => Fingerprint::default(),
-        };
+        let fingerprint = self.subject.fingerprint(&output, &self.framing.view, &settings, &self.options.output)?;
         let (renderer, warnings) = self.renderer(settings)?;
         Ok(Job { renderer, output, fingerprint, warnings })
     }
 
     fn settings(&self, linear: bool) -> Settings {
-        let compass = Compass::new(self.options.camera.up);
-        light::settings(self.subject.scene(), &self.options.look, compass, self.framing.key_axes, linear)
+        let (compass, look) = (Compass::new(self.options.camera.up), &self.options.look);
+        let settings = light::settings(self.subject.scene(), look, compass, self.framing.key_axes, linear);
+        Settings { style: style::resolve(look, self.size(), || self.subject.heights(compass.up)), ..settings }
     }
 
     fn renderer(&self, settings: Settings) -> Result<(Renderer<'_>, Vec<String>), Error> {
-        let isa = Isa::selected()?;
-        let build = || Renderer::new(self.subject.stage(), self.framing.view, settings, isa);
-        let renderer = on_threads(&self.options.output, build)??;
-        let warnings = self.warnings_with(renderer.warnings())?;
-        Ok((renderer, warnings))
-    }
-
-    fn warnings_with(&self, from_renderer: &[String]) -> Result<Vec<String>, Error> {
-        let mut warnings = self.warnings();
-        warnings.extend(from_renderer.iter().map(|warning| format!("{}: {warning}", self.subject.name())));
-        if self.options.strict && !warnings.is_empty() { Err(Error::Strict(warnings)) } else { Ok(warnings) }
-    }
-
-    /// All that decides the pixels. `Debug` prints every field, and floats in full.
-    fn fingerprint(&self, settings: &Settings) -> Result<Fingerprint, Error> {
-        let (scene, mut fingerprint) = (self.subject.scene(), Fingerprint::default());
-        match scene.content_hash() {
-            Some(hash) => fingerprint.add("the scene", hash),
-            None if self.options.output.resume => {
-                return Err(Error::Usage("only a scene read from files can be resumed; leave out `resume`".into()));
-            }
-            None => fingerprint.add("the scene", "built in code"),
-        };
-        let drawn = scene.instances().iter().flat_map(|instance| {
-            let [x, y, z] = instance.world_from_mesh.translation.to_array().map(f64::to_bits);
-            [instance.node as u64, instance.mesh as u64, x, y, z].map(u64::to_le_bytes)
-        });
-        fingerprint
-            .add("what is drawn", drawn.collect::<Vec<_>>().as_flattened())
-            .add("the camera or size", format!("{:?}", self.framing.view))
-            .add("the light or quality", format!("{settings:?}"))
-            .add("gigashot's version", env!("CARGO_PKG_VERSION"));
-        Ok(fingerprint)
+        let (renderer, mut warnings) = self.subject.renderer(self.framing.view, settings, &self.options.output)?;
+        warnings.splice(..0, self.warnings());
+        Ok((renderer, tolerate(warnings, self.options.strict)?))
     }
 }
 

@@ -2,13 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use gigashot_render::Stage;
+use gigashot_image::{Fingerprint, Output, OutputOptions};
+use gigashot_lanes::Isa;
+use gigashot_render::{Renderer, Settings, Stage, View};
 use gigashot_scene::Scene;
+use glam::DVec3;
 
 use crate::{
     Error,
     framing::{Hull, has_surface},
     options::Selection,
+    pattern::Patterns,
+    threads::on_threads,
 };
 
 pub(crate) struct Subject {
@@ -32,9 +37,10 @@ impl Subject {
         }
         let mut scene = whole.clone();
         if *selection != Selection::default() {
-            let mut matching = |flag: &str, patterns: &[String]| {
-                let (matched, idle) = match_nodes(whole, patterns);
-                warnings.extend(idle.iter().map(|pattern| format!("{name}: {flag} `{pattern}` matches no node")));
+            let mut matching = |flag: &str, texts: &[String]| {
+                let mut patterns = Patterns::new(texts);
+                let matched = whole.nodes_under(|node| patterns.last_match(&node.name).is_some());
+                warnings.extend(patterns.idle().map(|pattern| format!("{name}: {flag} `{pattern}` matches no node")));
                 matched
             };
             let included = matching("--include", &selection.include);
@@ -42,6 +48,10 @@ impl Subject {
             Arc::make_mut(&mut scene).retain_instances(|instance| {
                 (selection.include.is_empty() || included[instance.node]) && !excluded[instance.node]
             });
+            warnings.extend(
+                recolour(Arc::make_mut(&mut scene), selection)
+                    .map(|pattern| format!("{name}: --colour `{pattern}` matches no node or material")),
+            );
             if !has_surface(&scene) {
                 return Err(Error::Missing(format!(
                     "{name}: --include and --exclude leave nothing to draw; `gigashot info` lists the node names"
@@ -72,8 +82,56 @@ impl Subject {
         build_once(&self.hull, || Hull::new(self.scene.clone()))
     }
 
-    pub fn stage(&self) -> &Stage {
-        build_once(&self.stage, || Stage::new(self.scene.clone()))
+    /// The least and the greatest height.
+    pub fn heights(&self, up: DVec3) -> [f64; 2] {
+        [-1.0, 1.0].map(|sign| sign * self.hull().reach(sign * up, DVec3::ZERO).0)
+    }
+
+    /// A picture of it, and the warnings from decoding its textures.
+    pub fn renderer(
+        &self,
+        view: View,
+        settings: Settings,
+        options: &OutputOptions,
+    ) -> Result<(Renderer<'_>, Vec<String>), Error> {
+        let isa = Isa::selected()?;
+        let stage = || build_once(&self.stage, || Stage::new(self.scene.clone()));
+        let renderer = on_threads(options, || Renderer::new(stage(), view, settings, isa))??;
+        let warnings = renderer.warnings().iter().map(|warning| format!("{}: {warning}", self.name)).collect();
+        Ok((renderer, warnings))
+    }
+
+    /// All that decides a picture's pixels, if its output could be resumed. `Debug` prints every field, and floats in
+    /// full.
+    pub fn fingerprint(
+        &self,
+        output: &Output,
+        view: &View,
+        settings: &Settings,
+        options: &OutputOptions,
+    ) -> Result<Fingerprint, Error> {
+        let mut fingerprint = Fingerprint::default();
+        if !output.is_resumable() {
+            return Ok(fingerprint);
+        }
+        match on_threads(options, || self.scene.content_hash())? {
+            Some(hash) => fingerprint.add("the scene", hash),
+            None if options.resume => {
+                return Err(Error::Usage("only a scene read from files can be resumed; leave out `resume`".into()));
+            }
+            None => fingerprint.add("the scene", "built in code"),
+        };
+        let drawn = self.scene.instances().iter().flat_map(|instance| {
+            let [x, y, z] = instance.world_from_mesh.translation.to_array().map(f64::to_bits);
+            [instance.node as u64, instance.mesh as u64, x, y, z].map(u64::to_le_bytes)
+        });
+        fingerprint
+            .add("what is drawn", drawn.collect::<Vec<_>>().as_flattened())
+            .add("what is drawn", format!("{:?}", self.selection.colour))
+            .add("the camera or size", format!("{view:?}"))
+            .add("the light or quality", format!("{settings:?}"))
+            .add("gigashot's version", env!("CARGO_PKG_VERSION"));
+        Ok(fingerprint)
     }
 }
 
@@ -86,16 +144,19 @@ fn build_once<T>(cell: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
     })
 }
 
-/// For each node, whether a pattern matches it or an ancestor; and the patterns that match nothing.
-fn match_nodes<'a>(scene: &Scene, patterns: &'a [String]) -> (Vec<bool>, Vec<&'a String>) {
-    let mut searches: Vec<_> = patterns.iter().map(|text| (text, glob::Pattern::new(text).ok(), false)).collect();
-    let matched = scene.nodes_under(|node| {
-        searches.iter_mut().fold(false, |any, (text, glob, found)| {
-            // A name such as `Wall[2]` also matches itself.
-            let matches = node.name == **text || glob.as_ref().is_some_and(|glob| glob.matches(&node.name));
-            *found |= matches;
-            any || matches
-        })
-    });
-    (matched, searches.into_iter().filter_map(|(text, _, found)| (!found).then_some(text)).collect())
+/// Gives each instance the colour of the last rule that matches its material, its node or an ancestor. Returns the
+/// patterns that match nothing.
+fn recolour(scene: &mut Scene, selection: &Selection) -> impl Iterator<Item = String> {
+    let texts: Vec<_> = selection.colour.iter().map(|rule| rule.pattern.clone()).collect();
+    let (mut patterns, mut by_node) = (Patterns::new(&texts), Vec::new());
+    if !texts.is_empty() {
+        for node in scene.nodes() {
+            by_node.push(patterns.last_match(&node.name).max(node.parent.and_then(|parent| by_node[parent])));
+        }
+        scene.recolour(|instance, material| {
+            let rule = patterns.last_match(&material.name).max(by_node[instance.node])?;
+            Some(selection.colour[rule].colour.linear())
+        });
+    }
+    patterns.idle().map(String::from).collect::<Vec<_>>().into_iter()
 }

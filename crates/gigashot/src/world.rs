@@ -6,7 +6,6 @@ use std::{
 };
 
 use gigashot_scene::Scene;
-use percent_encoding::percent_decode_str;
 
 use crate::{Error, Info, Options, Shot, options::Selection, subject::Subject, threads::on_threads};
 
@@ -54,7 +53,7 @@ impl World {
         on_threads(&options.output, || Shot::new(self, self.subject(&options.selection)?, options))?
     }
 
-    fn subject(&self, selection: &Selection) -> Result<Arc<Subject>, Error> {
+    pub(crate) fn subject(&self, selection: &Selection) -> Result<Arc<Subject>, Error> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         match latest.as_ref().filter(|subject| subject.selection() == selection) {
             Some(subject) => Ok(subject.clone()),
@@ -62,20 +61,16 @@ impl World {
         }
     }
 
-    /// Fails if writing `output` would replace a scene file or one of its textures.
+    /// Fails if writing `output` would replace a file that the scene was read from.
     pub(crate) fn protect_inputs(&self, output: &Path) -> Result<(), Error> {
-        let Ok(target) = output.canonicalize() else { return Ok(()) };
-        if self.inputs().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        if output.canonicalize().is_ok_and(|target| self.scene.files().contains(&target)) {
             return Err(Error::Usage(format!("{} is part of the scene; choose another output", output.display())));
         }
         Ok(())
     }
 
-    fn inputs(&self) -> impl Iterator<Item = PathBuf> {
-        self.paths.iter().flat_map(|path| {
-            let images = self.scene.images().iter();
-            let images = images.map(|image| percent_decode_str(image.name()).decode_utf8_lossy().replace('\\', "/"));
-            images.map(|name| path.parent().unwrap_or(path).join(name)).chain([path.clone()])
-        })
+    /// The paths that it was opened from.
+    pub(crate) fn paths(&self) -> &[PathBuf] {
+        &self.paths
     }
 }

@@ -16,6 +16,7 @@ use glam::DAffine2;
 
 pub use grid::Grid;
 pub use markers::{Marker, Symbol};
+pub use numbers::round_above;
 
 use crate::Drawing;
 

@@ -194,14 +194,16 @@ parse_by_name!(BitDepth, Compression, TextureFormat, TileFormat);
 /// Deserialises any value from its command-line text, or from a bare number.
 pub fn deserialize_text<'de, T: FromStr<Err: fmt::Display>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected text or a number")]
+    #[serde(untagged, expecting = "expected text, a number or a list of numbers")]
     enum Written {
         Text(String),
         Number(f64),
+        List(Vec<f64>),
     }
     let text = match Written::deserialize(from)? {
         Written::Text(text) => text,
         Written::Number(number) => number.to_string(),
+        Written::List(numbers) => Vec::from_iter(numbers.iter().map(f64::to_string)).join(","),
     };
     text.parse().map_err(|error| de::Error::custom(format!("invalid value `{text}`: {error}")))
 }

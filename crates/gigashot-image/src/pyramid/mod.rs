@@ -18,8 +18,9 @@ use std::path::{Path, PathBuf};
 use codec::TileCodec;
 use grid::{Grid, Tile};
 use journal::Journal;
+pub use store::MANIFEST_NAME;
 pub use store::check_folder_place;
-pub use viewer::VIEWER_SCRIPT;
+pub use viewer::{Page, VIEWER_SCRIPT};
 
 use crate::destination::follow_links;
 use crate::schedule::{Job, Schedule};
@@ -121,14 +122,14 @@ impl Pyramid {
         &self,
         path: &Path,
         job: &mut Job<'_, '_>,
-        options: &OutputOptions,
+        (options, page): (&OutputOptions, &Page),
         fingerprint: Option<&Fingerprint>,
     ) -> Result<(), OutputError> {
         let output = follow_links(path)?;
         let whole_print = self.fingerprint(fingerprint.unwrap_or(&Fingerprint::default()));
         let mut journal = Journal::open(self.partial(&output), &whole_print, options.resume)?;
         let mut build = || -> Result<(), OutputError> {
-            let mut store = store::open(self, &journal.data_path(), path, options)?;
+            let mut store = store::open(self, &journal.data_path(), path, options, page)?;
             let kept = journal.verify(|entry, bytes| store.read(entry, bytes))?;
             build::run(self, job, &journal, &kept, &mut *store)?;
             store.publish()?;

@@ -17,6 +17,8 @@ pub struct Attributes {
     pub normals: Vec<Plane>,
     pub tangents: Vec<Plane>,
     pub colours: Vec<Plane>,
+    /// See [`super::relief`].
+    pub heights: Vec<Plane>,
     /// For each of the material's channels.
     pub uvs: [Vec<Plane>; ROLES],
 }
@@ -38,6 +40,9 @@ impl Attributes {
                 let program = &bin.job.programs[placed.mesh.material];
                 if let Some(normals) = surface.normals {
                     put(&mut self.normals, index, anchored.plane(each!(corner in 3 => normals[corner].extend(0.0))));
+                }
+                if program.is_ramped || bin.job.settings.dim_below.is_some() {
+                    put(&mut self.heights, index, super::relief::heights(bin, surface));
                 }
                 if program.has_colours {
                     put(&mut self.colours, index, anchored.colour(placed.mesh));

@@ -27,7 +27,7 @@ pub struct Finish<S: Simd> {
 
 impl<S: Simd> Finish<S> {
     #[inline(always)]
-    pub fn new(simd: S, program: &Program<'_>) -> Self {
+    pub fn new(simd: S, program: &Program) -> Self {
         let (metallic, roughness) =
             (Some(program.material.metallic).filter(|&metallic| metallic > 0.0), program.material.roughness);
         let is_mapped = program.map(Role::MetalRoughness).is_some();

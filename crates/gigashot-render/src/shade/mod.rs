@@ -6,6 +6,7 @@
 mod attributes;
 mod brdf;
 mod point;
+mod relief;
 mod texturing;
 mod tone;
 
@@ -13,7 +14,7 @@ use gigashot_lanes::{F, I, Simd, outlined, srgb};
 
 use self::{attributes::Attributes, point::Point};
 use crate::{
-    Background,
+    Background, Style,
     fragments::Packet,
     job::Bin,
     material::{Program, Role},
@@ -53,6 +54,9 @@ impl Shader {
                         }
                         (None, Some([red, green, blue, _])) => run.fill(splat(simd, [red, green, blue])),
                         (None, None) => run.sky(&rays),
+                    }
+                    if queue.material.is_some() && bin.job.settings.dim_below.is_some() {
+                        run.dim(simd, &self.attributes);
                     }
                     let alpha =
                         F::splat(simd, backdrop.filter(|_| queue.material.is_none()).map_or(1.0, |colour| colour[3]));
@@ -117,15 +121,18 @@ impl<'b, S: Simd> Run<'_, 'b, S> {
     }
 
     #[inline(always)]
-    fn surface(&mut self, program: &Program<'_>, attributes: &Attributes, rays: &[[f32; 3]; 3], darkness: &[Darkness]) {
-        let (job, frames, material) = (self.bin.job, &self.bin.fragments.frames, program.material);
+    fn surface(&mut self, program: &Program, attributes: &Attributes, rays: &[[f32; 3]; 3], darkness: &[Darkness]) {
+        let (job, frames, material) = (self.bin.job, &self.bin.fragments.frames, &program.material);
         let simd = self.points[0].samples.simd();
         for (packet, point) in self.each() {
             let frame = Picker::new(simd, &packet.surfaces).quads(frames, |frame| *frame);
             point.offset = Offset::new(frame, point.pixel, job.projection.is_perspective);
         }
         self.read_maps(simd, program, attributes);
-        self.find_base_colour(simd, program, attributes);
+        match &job.settings.style {
+            Style::Relief(relief) if program.is_ramped => self.colour_by_height(simd, relief, attributes),
+            _ => self.find_base_colour(simd, program, attributes),
+        }
         if material.unlit {
             return;
         }

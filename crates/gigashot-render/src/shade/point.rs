@@ -54,7 +54,7 @@ impl<S: Simd> Point<S> {
 
     /// A factor times its map, if the material has that.
     #[inline(always)]
-    pub fn times(&self, factor: [f32; 3], program: &Program<'_>, role: Role) -> Triple<S> {
+    pub fn times(&self, factor: [f32; 3], program: &Program, role: Role) -> Triple<S> {
         match program.map(role) {
             Some(_) => each!(channel in 3 => self.map(role)[channel] * factor[channel]),
             None => splat(self.samples.simd(), factor),

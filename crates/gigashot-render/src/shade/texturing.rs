@@ -7,14 +7,16 @@ use crate::{
     material::{Program, Role},
     surface::Picker,
     texture::Spot,
-    vector::{cross, dot, normalise},
+    vector::{cross, dot, normalise, splat},
 };
 
 impl<S: Simd> Run<'_, '_, S> {
     #[inline(always)]
-    pub(super) fn read_maps(&mut self, simd: S, program: &Program<'_>, attributes: &Attributes) {
+    pub(super) fn read_maps(&mut self, simd: S, program: &Program, attributes: &Attributes) {
         for (role, map) in program.maps.iter().enumerate() {
-            let Some(map) = map else { continue };
+            // Under a flat colour the first map is there only for its holes.
+            let is_read = role != Role::BaseColour as usize || program.material.flat_colour.is_none();
+            let Some(map) = map.as_ref().filter(|_| is_read) else { continue };
             let (texels, sampler) = (&*map.texels, &map.sampler);
             if !map.shares_footprint {
                 for (packet, point) in self.each() {
@@ -33,7 +35,10 @@ impl<S: Simd> Run<'_, '_, S> {
     }
 
     #[inline(always)]
-    pub(super) fn find_base_colour(&mut self, simd: S, program: &Program<'_>, attributes: &Attributes) {
+    pub(super) fn find_base_colour(&mut self, simd: S, program: &Program, attributes: &Attributes) {
+        if let Some(colour) = program.material.flat_colour {
+            return self.fill(splat(simd, colour));
+        }
         let [red, green, blue, _] = program.material.base_colour;
         for (packet, point) in self.each() {
             point.colour = point.times([red, green, blue], program, Role::BaseColour);
@@ -45,7 +50,7 @@ impl<S: Simd> Run<'_, '_, S> {
     }
 
     #[inline(always)]
-    pub(super) fn find_normals(&mut self, simd: S, program: &Program<'_>, attributes: &Attributes) {
+    pub(super) fn find_normals(&mut self, simd: S, program: &Program, attributes: &Attributes) {
         for (packet, point) in self.each() {
             let [x, y, z, _] = Picker::new(simd, &packet.surfaces).values(&attributes.normals, &point.offset);
             point.normal = [x, y, z];

@@ -15,7 +15,7 @@ use crate::{
 /// The instance whose tree is being walked.
 pub struct Caster<'a> {
     pub placed: Placed<'a>,
-    pub program: &'a Program<'a>,
+    pub program: &'a Program,
     /// From its mesh to the light's space.
     pub axes: [Form; 3],
     pub samples: usize,

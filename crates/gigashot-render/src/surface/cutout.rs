@@ -22,7 +22,7 @@ pub struct Cutout<'a> {
 
 impl<'a> Cutout<'a> {
     #[inline(always)]
-    pub fn new(anchored: &Anchored, mesh: &Mesh, program: &'a Program<'_>, samples: usize) -> Self {
+    pub fn new(anchored: &Anchored, mesh: &Mesh, program: &'a Program, samples: usize) -> Self {
         let base = program.map(Role::BaseColour);
         let map = base.and_then(|map| Some((map.texels.alpha.as_ref()?, map.sampler)));
         let mut plane = base.map_or([[0.0; 4]; 3], |map| anchored.uv(mesh, &program.channels[map.channel]));

@@ -50,7 +50,7 @@ impl<'a> Visibility<'a> {
 
     /// Draws the bin at `corner`, near to far.
     #[inline(never)]
-    pub fn draw<S: Simd>(&mut self, simd: S, programs: &[Program<'_>], corner: [u32; 2]) {
+    pub fn draw<S: Simd>(&mut self, simd: S, programs: &[Program], corner: [u32; 2]) {
         outlined!(simd, {
             self.buffer.clear();
             self.drawn.clear();
@@ -72,7 +72,7 @@ impl<'a> Visibility<'a> {
 
     /// Whether any sample changed.
     #[inline(always)]
-    fn draw_leaf<S: Simd>(&mut self, simd: S, program: &Program<'_>, leaf: Leaf) -> bool {
+    fn draw_leaf<S: Simd>(&mut self, simd: S, program: &Program, leaf: Leaf) -> bool {
         let (index, slots) = (self.drawn.len() - 1, self.buffer.slots.len());
         let drawn = &self.drawn[index];
         let Placed { instance, mesh, shape, transform } = drawn.placed;

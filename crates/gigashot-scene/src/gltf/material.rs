@@ -49,6 +49,7 @@ impl Importer<'_> {
         let emission = source.extensions.emission.emissive_strength.unwrap_or(1.0);
         let mut map = |info: &Option<TextureInfo>| info.as_ref().map_or(Ok(None), |info| self.texture(info, uv_sets));
         Ok(Material {
+            flat_colour: None,
             name: source.name.clone(),
             base_colour: pbr.base_color_factor.unwrap_or([1.0; 4]).map(|channel| share(Some(channel))),
             base_colour_map: map(&pbr.base_color_texture)?,

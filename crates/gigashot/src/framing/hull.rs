@@ -80,7 +80,8 @@ impl Hull {
         })
     }
 
-    fn placed(&self, index: usize) -> Bounds {
+    /// A box around one instance.
+    pub fn placed(&self, index: usize) -> Bounds {
         let instance = &self.scene.instances()[index];
         self.meshes[instance.mesh].whole.placed(instance)
     }

@@ -5,6 +5,7 @@ mod fit;
 mod hull;
 mod sight;
 
+pub(crate) use bounds::Bounds;
 use fit::{Fit, Projection};
 use gigashot_image::Size;
 use gigashot_render::View;

@@ -130,3 +130,10 @@ pub enum Up {
     /// As in surveying and CAD; north is +Y
     Z,
 }
+
+impl Up {
+    /// The index of the axis that spans the ground with X.
+    pub(crate) fn ground_axis(self) -> usize {
+        if self == Self::Y { 2 } else { 1 }
+    }
+}

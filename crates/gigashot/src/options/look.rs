@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::{Angles, require};
+use super::{Angles, Colour, Spacing, require};
 use crate::Error;
 
 /// How the scene is lit, and how light becomes pixels.
@@ -12,8 +12,16 @@ use crate::Error;
 #[serde(default, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
 pub struct LookOptions {
-    /// Degrees clockwise from north and above the horizon; `scene` for the file's suns alone; or `off` (the file's
-    /// suns, or else one over the camera's shoulder, unless given)
+    /// What surfaces look like
+    #[arg(long, value_name = "STYLE", default_value = "shaded")]
+    pub style: Style,
+
+    /// The height between contour lines in the `height` style (auto unless given)
+    #[arg(long, value_name = "UNITS|auto|off")]
+    pub contours: Option<Spacing>,
+
+    /// Degrees clockwise from north and above the horizon; `scene` for the file's suns alone; or `off` (unless given:
+    /// the file's suns, or else one over the camera's shoulder; on a map, noon)
     #[arg(long, value_name = "AZ,EL|scene|off", allow_hyphen_values = true)]
     pub sun: Option<Sunlight>,
 
@@ -41,17 +49,22 @@ pub struct LookOptions {
     #[arg(long, value_name = "STOPS", default_value = "0", allow_negative_numbers = true)]
     pub exposure: f32,
 
-    /// A CSS colour, `transparent` or `environment`
-    #[arg(long, value_name = "COLOUR", default_value = "environment")]
-    pub background: Background,
+    /// A CSS colour, `transparent` or `environment` (environment unless given; on a map, transparent)
+    #[arg(long, value_name = "COLOUR")]
+    pub background: Option<Background>,
 
-    /// Samples a pixel, against jagged edges
-    #[arg(long, value_name = "1|4|8|16", default_value = "4")]
-    pub samples: Samples,
+    /// Samples a pixel, against jagged edges (4 unless given; on a small map, 16)
+    #[arg(long, value_name = "1|4|8|16")]
+    pub samples: Option<Samples>,
 }
 
 impl LookOptions {
-    pub(super) fn check(&self) -> Result<(), Error> {
+    /// Whether the picture needs an alpha channel.
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.background.is_some_and(Background::has_alpha)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
         require(
             self.sun.is_none() || self.time_of_day.is_none(),
             "--sun and --time-of-day each place the sun; give only one",
@@ -62,8 +75,27 @@ impl LookOptions {
         if let Some(Environment::Uniform(radiance)) = self.environment {
             require((0.0..=1e9).contains(&radiance), "--environment must be from 0 to 1e9")?;
         }
+        require(self.contours.is_none() || self.style == Style::Height, "--contours belongs to --style height")?;
+        require(self.contours.is_none_or(Spacing::is_valid), "--contours must be above 0")?;
         require(self.exposure.abs() <= 32.0, "--exposure must be from -32 to 32 stops")
     }
+}
+
+/// What surfaces look like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Style {
+    /// Their materials, lit
+    #[default]
+    Shaded,
+    /// Their base colours, exactly
+    Unlit,
+    /// Plain, pale and matte
+    Clay,
+    /// Walkable floor tinted by height; on a map, with outlines
+    Plan,
+    /// A colour ramp with hill shading and contours
+    Height,
 }
 
 /// Which suns shine.
@@ -191,9 +223,10 @@ impl FromStr for Background {
     fn from_str(text: &str) -> Result<Self, String> {
         match text {
             "environment" => Ok(Self::Environment),
-            _ => csscolorparser::parse(text).map(|colour| Self::Colour(colour.to_rgba8())).map_err(|_| {
-                "expected a CSS colour (white, '#1e90ff', 'rgb(0 0 0 / 50%)'), `transparent` or `environment`".into()
-            }),
+            _ => text
+                .parse()
+                .map(|Colour(rgba)| Self::Colour(rgba))
+                .map_err(|error| error + ", `transparent` or `environment`"),
         }
     }
 }

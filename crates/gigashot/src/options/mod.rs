@@ -5,16 +5,16 @@
 mod camera;
 mod look;
 mod selection;
-mod text;
+pub(crate) mod text;
 
 pub use camera::{CameraOptions, Point, Side, Up};
 pub use gigashot_image::{
     BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, TextureFormat, TileFormat, TileSize,
 };
-pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Sunlight, Switch, TimeOfDay, ToneMap};
-pub use selection::Selection;
+pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Style, Sunlight, Switch, TimeOfDay, ToneMap};
+pub use selection::{Recolouring, Selection};
 use serde::Deserialize;
-pub use text::Angles;
+pub use text::{Angles, Colour, Spacing};
 
 use crate::Error;
 
@@ -64,6 +64,6 @@ impl Options {
     }
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<(), Error> {
+pub(crate) fn require(holds: bool, otherwise: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Usage(otherwise.into())) }
 }

@@ -7,5 +7,7 @@ mod failures;
 mod invariance;
 mod library;
 mod light;
+mod map_files;
+mod maps;
 mod resume;
 mod support;

@@ -14,7 +14,7 @@ use crate::Format;
 use crate::destination::{Destination, check_file, check_folder, follow_links};
 use crate::pyramid::grid::Tile;
 use crate::pyramid::journal::Entry;
-use crate::pyramid::{Pyramid, viewer};
+use crate::pyramid::{Page, Pyramid};
 
 const PAGE: &str = "index.html";
 
@@ -38,6 +38,7 @@ pub fn check_folder_place(output: &Path, format: Format) -> io::Result<()> {
 
 pub struct Folder {
     manifest: Manifest,
+    page: Page,
     /// The `.dzi` file, for Deep Zoom.
     descriptor: Option<PathBuf>,
     staged: PathBuf,
@@ -51,6 +52,7 @@ impl Folder {
         &Pyramid { format, grid, codec, pixels, .. }: &Pyramid,
         data: &Path,
         output: &Path,
+        page: Page,
     ) -> io::Result<Self> {
         let manifest = Manifest {
             version: manifest::VERSION,
@@ -64,7 +66,7 @@ impl Folder {
             page_crc: None,
         };
         let (descriptor, target) = ((format == Format::DeepZoom).then(|| output.into()), folder_for(output, format)?);
-        let folder = Self { manifest, descriptor, staged: data.into(), target, blanks: HashMap::new() };
+        let folder = Self { manifest, page, descriptor, staged: data.into(), target, blanks: HashMap::new() };
         folder.check_target()?;
         Ok(folder)
     }
@@ -180,7 +182,7 @@ impl Store for Folder {
     fn publish(mut self: Box<Self>) -> io::Result<()> {
         let older = self.check_target()?;
         if self.descriptor.is_none() {
-            let page = viewer::page(&serde_json::to_string(&self.manifest)?);
+            let page = self.page.html(&serde_json::to_string(&self.manifest)?);
             self.manifest.page_crc = Some(crc32fast::hash(page.as_bytes()));
             fs::write(self.staged.join(PAGE), page)?;
         }

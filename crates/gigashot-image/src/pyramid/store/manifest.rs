@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::pyramid::grid::{Grid, Tile};
 use crate::{MAX_SIDE, Size, TileSize};
 
+/// The file in a folder of tiles that describes them.
 pub const NAME: &str = "gigashot.json";
 pub const VERSION: u32 = 1;
 

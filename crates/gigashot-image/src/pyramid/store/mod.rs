@@ -10,10 +10,11 @@ use std::io;
 use std::path::Path;
 
 pub use folder::check_folder_place;
+pub use manifest::NAME as MANIFEST_NAME;
 
-use super::Pyramid;
 use super::grid::Tile;
 use super::journal::Entry;
+use super::{Page, Pyramid};
 use crate::{Format, OutputOptions};
 
 /// Takes each level's tiles in the order of the Hilbert curve.
@@ -40,11 +41,17 @@ pub trait Store: Send {
 }
 
 /// A store that builds in `data` what is to become `output`.
-pub fn open(pyramid: &Pyramid, data: &Path, output: &Path, options: &OutputOptions) -> io::Result<Box<dyn Store>> {
+pub fn open(
+    pyramid: &Pyramid,
+    data: &Path,
+    output: &Path,
+    options: &OutputOptions,
+    page: &Page,
+) -> io::Result<Box<dyn Store>> {
     Ok(match pyramid.format {
         Format::Tiff => Box::new(archive::Archive::open(tiff::Tiff::new(pyramid, options.dpi), data, output)?),
         Format::PmTiles => Box::new(archive::Archive::open(pmtiles::PmTiles::new(pyramid), data, output)?),
-        _ => Box::new(folder::Folder::open(pyramid, data, output)?),
+        _ => Box::new(folder::Folder::open(pyramid, data, output, page.clone())?),
     })
 }
 

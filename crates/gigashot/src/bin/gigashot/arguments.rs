@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use gigashot::Options;
+use gigashot::{MapOptions, Options};
 
 const EXAMPLES: &str = "\
 Examples:
   gigashot render demo:city -o city.png --size 16384x9216
   gigashot render model.glb -o model.png
+  gigashot map level.glb -o level.png
   gigashot info model.glb";
 
 const RENDER_EXAMPLES: &str = "\
@@ -22,6 +23,15 @@ Examples:
 Exit status: 0 done, 1 failed, 2 wrong usage.
 GIGASHOT_SIMD=baseline|avx2|avx512|neon forces an instruction set; the output stays the same.";
 
+const MAP_EXAMPLES: &str = "\
+Examples:
+  A minimap and its JSON        gigashot map level.glb -o level.png
+  A radar for each floor        gigashot map demo:dungeon -o radar.png --floors auto --style plan --exclude grounds
+  Small enough to ship          gigashot map level.glb -o level.webp --max-bytes 60KiB
+  A web map                     gigashot map demo:city -o world/ --size 16384
+  All maps in gigashot.toml     gigashot map
+  Are the committed ones stale? gigashot map --check";
+
 /// Turns a 3D scene into a seamless image of any size, on any machine, in bounded memory
 #[derive(clap::Parser)]
 #[command(version, after_help = EXAMPLES)]
@@ -35,6 +45,10 @@ pub enum Command {
     /// Draw a picture of any size
     #[command(about = "Draw a picture of any size", after_help = RENDER_EXAMPLES, args_override_self = true)]
     Render(Box<Render>),
+    /// Bake a true-scale map from above, with its world-to-pixel transform
+    #[command(about = "Bake a true-scale map from above, with its world-to-pixel transform")]
+    #[command(after_help = MAP_EXAMPLES, args_override_self = true)]
+    Map(Box<Map>),
     /// List a scene's cameras, lights, nodes, bounds and counts, and anything unsupported
     Info(Info),
 }
@@ -51,7 +65,7 @@ pub struct Render {
     #[command(flatten)]
     pub scenes: Scenes,
 
-    /// A picture (.png .jpg .tif .bmp .webp .exr), a texture (.dds .ktx2), a pyramid (.dzi .pmtiles FOLDER/),
+    /// A picture (.png .jpg .tif .bmp .webp .exr .dds .ktx2), a texture (.dds .ktx2), a pyramid (.dzi .pmtiles FOLDER/),
     /// or - for a PNG on standard output
     #[arg(short, long, value_name = "OUT", help_heading = "Output")]
     pub output: PathBuf,
@@ -62,6 +76,32 @@ pub struct Render {
 
     #[command(flatten)]
     pub options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Map {
+    /// A .glb or .gltf file, or a built-in scene such as demo:dungeon. Without one, the levels in gigashot.toml
+    #[arg(value_name = "SCENE")]
+    pub scenes: Vec<PathBuf>,
+
+    /// A picture (.png .webp .jpg .tif .bmp .exr), a texture (.dds .ktx2), or a pyramid (FOLDER/ .dzi .pmtiles)
+    #[arg(short, long, value_name = "OUT", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+
+    /// The project file (gigashot.toml unless given)
+    #[arg(long, value_name = "FILE", help_heading = "Project")]
+    pub config: Option<PathBuf>,
+
+    /// Write nothing; exit with 1 if a map's files are missing or would change
+    #[arg(long, conflicts_with = "dry_run", help_heading = "Project")]
+    pub check: bool,
+
+    /// Print the pixels, tiles and memory that each image will take, and stop
+    #[arg(long, help_heading = "Output")]
+    pub dry_run: bool,
+
+    #[command(flatten)]
+    pub options: MapOptions,
 }
 
 #[derive(clap::Args)]

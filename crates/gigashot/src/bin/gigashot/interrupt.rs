@@ -4,21 +4,28 @@ use std::{
     ffi::c_int,
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
 
 use signal_hook::{consts, flag, low_level};
 
-/// The number of the signal that has come, or 0.
 #[derive(Default)]
-pub struct Interrupt(Arc<AtomicUsize>);
+pub struct Interrupt {
+    /// The number of the signal that has come, or 0.
+    caught: Arc<AtomicUsize>,
+    /// Once set, signals end the process again.
+    is_over: Arc<AtomicBool>,
+}
 
 impl Interrupt {
     pub fn catch() -> Self {
-        let caught = Arc::new(AtomicUsize::new(0));
+        let Self { caught, is_over } = Self::default();
         // Registering fails only for signals that cannot be caught.
-        let catch = |signal: c_int| drop(flag::register_usize(signal, caught.clone(), signal as usize));
+        let catch = |signal: c_int| {
+            drop(flag::register_usize(signal, caught.clone(), signal as usize));
+            drop(flag::register_conditional_default(signal, is_over.clone()));
+        };
         catch(consts::SIGINT);
         catch(consts::SIGTERM);
         #[cfg(unix)]
@@ -30,17 +37,18 @@ impl Interrupt {
             // A file-size limit then fails the write, like a full disk.
             drop(flag::register(consts::SIGXFSZ, Arc::default()));
         }
-        Self(caught)
+        Self { caught, is_over }
     }
 
     pub fn has_come(&self) -> bool {
-        self.0.load(Ordering::Relaxed) != 0
+        self.caught.load(Ordering::Relaxed) != 0
     }
 
     /// Dies of the signal, if one came: only that tells a shell to stop its loop too.
-    pub fn pass_on(&self) {
+    pub fn pass_on(self) {
+        self.is_over.store(true, Ordering::SeqCst);
         if self.has_come() {
-            drop(low_level::emulate_default_handler(self.0.load(Ordering::Relaxed) as c_int));
+            drop(low_level::emulate_default_handler(self.caught.load(Ordering::Relaxed) as c_int));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod info;
 mod interrupt;
+mod map;
 mod progress;
 mod render;
 mod terminal;
@@ -20,11 +21,14 @@ enum Failure {
     Library(#[from] Error),
     #[error("cannot write to standard output: {0}")]
     Print(#[from] io::Error),
+    #[error("{0} of the maps must be baked again; run the same command without --check")]
+    Stale(usize),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Render(arguments) => render::run(&arguments),
+        Command::Map(arguments) => map::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     };
     let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;

@@ -1,21 +1,32 @@
 //! The progress bar. It shows only on a terminal, and is gone when the job ends.
 
-use gigashot::Progress;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::ops::ControlFlow;
 
-pub struct Bar(ProgressBar);
+use gigashot::{Error, OnProgress};
+use indicatif::{ProgressBar, ProgressStyle};
 
-impl Bar {
-    pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{percent:>3}% {wide_bar} {elapsed} gone, {eta} left ");
-        let style = style.expect("the template is well formed");
-        Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
-    }
+use crate::interrupt::Interrupt;
 
-    pub fn show(&self, progress: Progress<'_>) {
-        if self.0.length().is_none() {
-            self.0.set_length(progress.total);
+/// Runs a job under the bar, and lets Ctrl-C cancel it.
+///
+/// Before a job nothing has been written, so a signal can simply end the process. With a pipe it still can, and must:
+/// a write may block for ever.
+pub fn watched<T>(is_pipe: bool, job: impl FnOnce(&mut OnProgress<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    let interrupt = if is_pipe { Interrupt::default() } else { Interrupt::catch() };
+    let style = ProgressStyle::with_template("{percent:>3}% {wide_bar} {elapsed} gone, {eta} left ");
+    let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
+    let outcome = job(&mut |progress| {
+        if bar.length().is_none() {
+            bar.set_length(progress.total);
         }
-        self.0.set_position(progress.done);
-    }
+        bar.set_position(progress.done);
+        if interrupt.has_come() {
+            bar.finish_and_clear();
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    });
+    bar.finish_and_clear();
+    interrupt.pass_on();
+    outcome
 }

@@ -7,6 +7,11 @@ pub fn tell(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", escaped(message));
 }
 
+/// Writes lines to standard output.
+pub fn print(text: &str) -> io::Result<()> {
+    text.lines().try_for_each(|line| writeln!(io::stdout(), "{}", escaped(line)))
+}
+
 /// Spells out control characters, and those that reorder text.
 pub fn escaped(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());

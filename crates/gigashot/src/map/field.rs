@@ -1,0 +1,77 @@
+//! The height of what shows at each point of a map.
+
+use gigashot_image::{OutputOptions, PixelFormat, PixelsMut, Region, Source};
+use gigashot_render::{Background, HalfSpace, Relief, Samples, Settings, Style, ToneMap};
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::frame::Frame;
+use crate::{Error, subject::Subject};
+
+/// Heights on a grid of its own, which does not grow with the map.
+pub(super) struct Field {
+    pub frame: Frame,
+    /// Above the level's lowest point, or minus infinity where there is nothing.
+    rises: Vec<f32>,
+}
+
+impl Field {
+    /// The ground of `map`, with `side` cells along its longer side.
+    pub fn new(subject: &Subject, map: &Frame, keep: &[HalfSpace], side: f64) -> Result<Self, Error> {
+        let (frame, [low, high]) = (map.scaled(side / map.longer_side()), map.heights);
+        let ramp = vec![[0.0; 3], [(high - low) as f32; 3]];
+        let settings = Settings {
+            samples: Samples::One,
+            up: frame.compass.up,
+            tone_map: ToneMap::Linear,
+            background: Background::Colour([0; 4]),
+            keep: keep.into(),
+            style: Style::Relief(Relief {
+                range: [low, high],
+                ramp,
+                is_lit: false,
+                steep: None,
+                contours: None,
+                hides_flat_colours: true,
+            }),
+            ..Settings::default()
+        };
+        let (renderer, _) = subject.renderer(frame.view(), settings, &OutputOptions::default())?;
+        let width = frame.size.width;
+        let mut rises = vec![0.0; frame.size.area() as usize];
+        rises
+            .par_chunks_mut(64 * width as usize)
+            .enumerate()
+            .try_for_each(|(band, rises)| {
+                let mut pixels = vec![[0.0_f32; 4]; rises.len()];
+                let rows = bytemuck::cast_slice_mut(&mut pixels).chunks_mut(16 * width as usize);
+                let region = Region { x: 0, y: 64 * band as u32, width, height: rises.len() as u32 / width };
+                renderer.painter().paint(region, &mut PixelsMut::new(PixelFormat::LinearRgbaF32, rows))?;
+                for (rise, [red, .., alpha]) in rises.iter_mut().zip(pixels) {
+                    *rise = if alpha > 0.0 { red } else { f32::NEG_INFINITY };
+                }
+                Ok(())
+            })
+            .map_err(gigashot_image::OutputError::Source)?;
+        Ok(Self { frame, rises })
+    }
+
+    /// The index of the cell at a place.
+    pub fn cell(&self, place: DVec2) -> Option<usize> {
+        let (width, height) = (self.frame.size.width, self.frame.size.height);
+        let is_inside = place.x >= 0.0 && place.y >= 0.0 && place.x < width.into() && place.y < height.into();
+        is_inside.then(|| place.y as usize * width as usize + place.x as usize)
+    }
+
+    pub fn height(&self, place: DVec2) -> f64 {
+        self.cell(place).map_or(f64::NEG_INFINITY, |cell| f64::from(self.rises[cell]) + self.frame.heights[0])
+    }
+
+    /// The heights between which nearly all that shows lies, so that one mast or pit does not use up a ramp.
+    pub fn usual_heights(&self) -> [f64; 2] {
+        let mut rises: Vec<_> = self.rises.iter().copied().filter(|rise| rise.is_finite()).collect();
+        rises.sort_unstable_by(f32::total_cmp);
+        let at = |share: f64| rises.get((share * rises.len() as f64) as usize).copied().unwrap_or_default();
+        [0.005, 0.995].map(|share| f64::from(at(share)) + self.frame.heights[0])
+    }
+}

@@ -1,0 +1,211 @@
+//! Where a level cut meets the walls: lines for all of them, and the insides of those that are solid.
+
+use std::collections::HashMap;
+
+use gigashot_draw::{Cap, Shape};
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+
+use super::{
+    frame::Frame,
+    triangles::{Triangle, survey, upward_area},
+};
+use crate::subject::Subject;
+
+/// A loop that is thinner than this many head heights cannot be a room.
+const SLIM: f64 = 0.4;
+/// What is thicker than this around rooms is not wall but the rock that they are dug from, which is outside.
+const MASSIVE: f64 = 1.5;
+
+/// What the cut found in some of one node's triangles. In pixels.
+#[derive(Default)]
+struct Cut {
+    /// They run clockwise around what is solid.
+    edges: Vec<[DVec2; 2]>,
+    /// Twice the area that faces up above the cut, less that which faces down. For a body with a top, it is that of
+    /// the section.
+    lid: f64,
+    is_double_sided: bool,
+}
+
+/// Edges end to end.
+struct Chain {
+    points: Vec<DVec2>,
+    /// Twice the area that it encloses clockwise; zero if it is open.
+    area: f64,
+    length: f64,
+    low: DVec2,
+    high: DVec2,
+}
+
+/// The chains of one node.
+struct Body {
+    chains: Vec<Chain>,
+    has_lid: bool,
+    is_double_sided: bool,
+}
+
+pub(super) struct Section {
+    bodies: Vec<Body>,
+    /// The height of a person, in pixels.
+    head: f64,
+}
+
+impl Section {
+    /// `head` is the height of a person, which tells walls from rooms.
+    pub fn new(subject: &Subject, frame: &Frame, height: f64, head: f64) -> Self {
+        let scene = subject.scene();
+        let mut nodes: Vec<(usize, Cut)> = Vec::new();
+        // A body with several materials is several instances of one node.
+        for (index, mut cut) in survey(subject, frame, [height; 2], |cut: &mut Cut, triangle| cut.add(triangle, height))
+        {
+            let instance = &scene.instances()[index];
+            cut.is_double_sided = scene.materials()[scene.meshes()[instance.mesh].material].double_sided;
+            match nodes.last_mut().filter(|(node, _)| *node == instance.node) {
+                Some((_, whole)) => whole.join(cut),
+                None => nodes.push((instance.node, cut)),
+            }
+        }
+        let head = head / frame.resolution;
+        let bodies = nodes.into_par_iter().filter(|(_, cut)| !cut.edges.is_empty()).map(|(_, cut)| cut.into_body(head));
+        Self { bodies: bodies.collect(), head }
+    }
+
+    fn chains(&self) -> impl Iterator<Item = &Chain> {
+        self.bodies.iter().flat_map(|body| &body.chains)
+    }
+
+    /// Every line, `width` pixels wide, so that a wall with no thickness shows too.
+    pub fn lines(&self, width: f64) -> Shape {
+        self.chains().fold(Shape::new(), |shape, chain| shape.polyline(chain.corners(), width, Cap::Round))
+    }
+
+    /// What is solid. A loop may also be a room seen from outside or from inside, which must stay open.
+    pub fn solids(&self) -> Shape {
+        let mut starts: Vec<_> = self.chains().map(|chain| chain.points[0]).collect();
+        starts.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let holds_others = |chain: &Chain| {
+            let across = &starts[starts.partition_point(|start| start.x <= chain.low.x)..];
+            across
+                .iter()
+                .take_while(|start| start.x < chain.high.x)
+                .any(|&start| start != chain.points[0] && chain.holds(start))
+        };
+        let mut edges = Vec::new();
+        for body in &self.bodies {
+            let outer: Vec<_> = body.chains.iter().filter(|chain| chain.area > 0.0).collect();
+            let mut hollows = vec![Vec::new(); outer.len()];
+            for hollow in body.chains.iter().filter(|chain| chain.area < 0.0) {
+                let around =
+                    (0..outer.len()).filter(|&at| outer[at].area > -hollow.area && outer[at].holds(hollow.points[0]));
+                if let Some(nearest) = around.min_by(|&a, &b| outer[a].area.total_cmp(&outer[b].area)) {
+                    hollows[nearest].push(hollow);
+                }
+            }
+            for (outer, hollows) in outer.into_iter().zip(hollows) {
+                // Twice the area over the perimeter is a long wall's thickness, and half the side of a square.
+                let (area, length) = hollows
+                    .iter()
+                    .fold((outer.area, outer.length), |sum, hollow| (sum.0 + hollow.area, sum.1 + hollow.length));
+                let thickness = area / length / self.head;
+                let is_broken = || body.chains.iter().any(|chain| chain.area == 0.0 && outer.holds(chain.points[0]));
+                let is_block = || body.has_lid && !(body.is_double_sided && holds_others(outer));
+                if thickness < SLIM || !is_broken() && if hollows.is_empty() { is_block() } else { thickness < MASSIVE }
+                {
+                    let loops = hollows.into_iter().chain([outer]).map(|chain| chain.corners().collect::<Vec<_>>());
+                    edges.extend(
+                        loops.flat_map(|corners| (1..corners.len()).map(move |at| [corners[at - 1], corners[at]])),
+                    );
+                }
+            }
+        }
+        Shape::new().edges(edges)
+    }
+}
+
+impl Cut {
+    fn add(&mut self, triangle: &Triangle, height: f64) {
+        let is_above = triangle.map(|corner| corner.z > height);
+        let Some(alone) =
+            (0..3).find(|&at| is_above[at] != is_above[(at + 1) % 3] && is_above[at] != is_above[(at + 2) % 3])
+        else {
+            self.lid += if is_above[0] { upward_area(triangle) } else { 0.0 };
+            return;
+        };
+        // Always from the lower end, so that both triangles on an edge find the same point.
+        let [next, previous] = [1, 2].map(|step| {
+            let [a, b] = [triangle[alone], triangle[(alone + step) % 3]];
+            let (low, high): (DVec3, DVec3) = if is_above[alone] { (b, a) } else { (a, b) };
+            low + (high - low) * ((height - low.z) / (high.z - low.z))
+        });
+        let tip = upward_area(&[triangle[alone], next, previous]);
+        let (edge, lid) =
+            if is_above[alone] { ([next, previous], tip) } else { ([previous, next], upward_area(triangle) - tip) };
+        self.edges.push(edge.map(DVec3::truncate));
+        self.lid += lid;
+    }
+
+    fn join(&mut self, other: Self) {
+        self.edges.extend(other.edges);
+        self.lid += other.lid;
+        self.is_double_sided |= other.is_double_sided;
+    }
+
+    /// `head` is in pixels.
+    fn into_body(mut self, head: f64) -> Body {
+        let key = |point: DVec2| (point * (4096.0 / head)).round().to_array().map(|coordinate| coordinate as i64);
+        self.edges.retain(|edge| key(edge[0]) != key(edge[1]));
+        let mut leaving: HashMap<_, Vec<usize>> = HashMap::new();
+        self.edges
+            .iter()
+            .enumerate()
+            .rev()
+            .for_each(|(index, edge)| leaving.entry(key(edge[0])).or_default().push(index));
+        let mut chains = Vec::new();
+        for first in &self.edges {
+            let mut points = vec![first[0]];
+            while let Some(index) = leaving.get_mut(&key(points[points.len() - 1])).and_then(Vec::pop) {
+                let end = self.edges[index][1];
+                let is_closed = key(end) == key(points[0]);
+                points.push(if is_closed { points[0] } else { end });
+                if is_closed {
+                    break;
+                }
+            }
+            chains.extend((points.len() > 1).then(|| Chain::new(points)));
+        }
+        let area: f64 = chains.iter().map(|chain| chain.area).sum();
+        Body { chains, has_lid: self.lid > 0.9 * area, is_double_sided: self.is_double_sided }
+    }
+}
+
+impl Chain {
+    fn new(points: Vec<DVec2>) -> Self {
+        let swept = points.windows(2).map(|edge| (edge[0] - points[0]).perp_dot(edge[1] - points[0]));
+        let area = if points.first() == points.last() { swept.sum() } else { 0.0 };
+        let (low, high) =
+            points.iter().fold((points[0], points[0]), |(low, high), &point| (low.min(point), high.max(point)));
+        Self { length: points.windows(2).map(|edge| edge[0].distance(edge[1])).sum(), points, area, low, high }
+    }
+
+    fn holds(&self, point: DVec2) -> bool {
+        let crosses = |edge: &&[DVec2]| {
+            (edge[0].y > point.y) != (edge[1].y > point.y)
+                && ((edge[1] - edge[0]).perp_dot(point - edge[0]) > 0.0) == (edge[1].y > edge[0].y)
+        };
+        point.cmpgt(self.low).all()
+            && point.cmplt(self.high).all()
+            && self.points.windows(2).filter(crosses).count() % 2 == 1
+    }
+
+    /// Its points, less those within a hundredth of a pixel of the last, which would only cost time.
+    fn corners(&self) -> impl Iterator<Item = [f64; 2]> {
+        let (mut last, end) = (DVec2::INFINITY, self.points.len() - 1);
+        self.points.iter().enumerate().filter_map(move |(index, &point)| {
+            (index == end || point.distance_squared(last) > 1e-4).then(|| {
+                last = point;
+                point.into()
+            })
+        })
+    }
+}

@@ -32,6 +32,7 @@ pub use gigashot_image::{
     Image, OnProgress, Output, OutputError, PixelFormat, PixelsMut, Progress, Region, Size, no_progress,
 };
 pub use gigashot_scene as scene;
+pub use gigashot_surface::{PackedFormat, Surface};
 pub use info::Info;
 pub use map::{Map, MapOptions};
 pub use options::Options;

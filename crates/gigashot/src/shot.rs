@@ -7,7 +7,7 @@ use gigashot_image::{Fingerprint, Image, OnProgress, Output, PixelFormat, Size};
 use gigashot_render::{Renderer, Settings};
 
 use crate::{
-    Error, Options, World,
+    Error, Options, Surface, World,
     compass::Compass,
     error::tolerate,
     framing::{Framing, frame},
@@ -72,6 +72,13 @@ impl<'a> Shot<'a> {
     pub fn image(&self, format: PixelFormat, on_progress: &mut OnProgress<'_>) -> Result<Picture, Error> {
         let (renderer, warnings) = self.renderer(self.settings(format == PixelFormat::LinearRgbaF32))?;
         Ok(Picture { image: Image::paint(&renderer, format, &self.options.output, on_progress)?, warnings })
+    }
+
+    /// Draws the picture into a surface of its size, and returns the warnings.
+    pub fn fill(&self, surface: &mut Surface<'_>, on_progress: &mut OnProgress<'_>) -> Result<Vec<String>, Error> {
+        let (renderer, warnings) = self.renderer(self.settings(false))?;
+        surface.fill(&renderer, &self.options.output, on_progress)?;
+        Ok(warnings)
     }
 
     /// Checks the picture against an output, and says what the job will take. Draws and writes nothing.

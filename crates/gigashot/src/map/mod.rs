@@ -23,7 +23,7 @@ pub use project::{Level, read_project};
 pub use storeys::Storey;
 
 use self::{frame::Frame, markers::Marker, sheet::Sheet};
-use crate::{Error, World, error::tolerate, render::check_output, subject::Subject, threads::on_threads};
+use crate::{Error, Surface, World, error::tolerate, render::check_output, subject::Subject, threads::on_threads};
 
 /// A map whose frame and floors are settled. Made by [`World::map`].
 pub struct Map<'a> {
@@ -148,6 +148,19 @@ impl Map<'_> {
             })?);
         }
         Ok(BakedMap { info: self.written_info(), images, warnings })
+    }
+
+    /// Draws one floor into a surface of the map's size, and returns the warnings. Panics if there is no such floor.
+    pub fn fill(
+        &self,
+        floor: usize,
+        surface: &mut Surface<'_>,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<Vec<String>, Error> {
+        let (filled, warnings) =
+            self.with_source(floor, |source| surface.fill(source, &self.options.output, on_progress))?;
+        filled?;
+        Ok(warnings)
     }
 
     /// Hands `consume` one floor as a source of pixels, for sinks of one's own. Returns its result and the warnings.

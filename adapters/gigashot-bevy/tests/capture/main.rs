@@ -1,0 +1,7 @@
+//! Captures on a real Vulkan device.
+
+mod example;
+mod pictures;
+mod state;
+mod studio;
+mod waiting;

@@ -152,11 +152,12 @@ fn shoot(
         .build(),
     ));
     if let Some(caption) = &arguments.caption {
+        let unit = shot.size.width.min(shot.size.height) as f32 / 100.0;
         commands.spawn((
             Text::new(caption),
-            TextFont { font_size: FontSize::VMin(4.0), ..default() },
+            TextFont { font_size: FontSize::Px(4.0 * unit), ..default() },
             TextColor(Color::BLACK),
-            Node { position_type: PositionType::Absolute, left: Val::VMin(3.0), bottom: Val::VMin(3.0), ..default() },
+            Node { position_type: PositionType::Absolute, left: vmin(3), bottom: vmin(3), ..default() },
             UiTargetCamera(camera),
         ));
     }

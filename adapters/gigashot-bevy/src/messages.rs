@@ -24,8 +24,8 @@ pub struct CaptureCamera {
 }
 
 impl CaptureCamera {
-    /// A capture with the default options, but for one settle frame: Bevy fits its light clusters and finds motion by
-    /// the frame before, which would otherwise show another tile.
+    /// A capture with the default options, but for one settle frame: without it, motion blur would take the jump
+    /// from the last tile for motion.
     pub fn new(camera: Entity, path: impl Into<PathBuf>, width: u32, height: u32) -> Self {
         Self {
             camera,

@@ -7,6 +7,7 @@
 use bevy::camera::primitives::Frustum;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::camera::{CameraUpdateSystems, RenderTargetInfo};
+use bevy::light::cluster::Clusters;
 use bevy::math::DMat4;
 use bevy::math::primitives::ViewFrustum;
 use bevy::prelude::*;
@@ -19,7 +20,9 @@ pub(crate) fn plugin(app: &mut App) {
         PostUpdate,
         (
             as_whole_image.after(CameraUpdateSystems).before(TransformSystems::Propagate),
-            as_tile.after(VisibilitySystems::UpdateFrusta).before(VisibilitySystems::CheckVisibility),
+            (as_tile, cluster_every_light)
+                .after(VisibilitySystems::UpdateFrusta)
+                .before(VisibilitySystems::CheckVisibility),
         )
             .chain(),
     );
@@ -53,6 +56,18 @@ fn as_tile(current: Res<CurrentFrame>, mut cameras: Query<(&mut Camera, &mut Fru
             &place.back(),
             projection.far(),
         ));
+    }
+}
+
+/// Bevy ends its light clusters at the farthest light of some frames ago, and drops the lights beyond. That was another
+/// tile, so end them where lights are culled: at the far plane.
+fn cluster_every_light(current: Res<CurrentFrame>, mut cameras: Query<(&mut Clusters, &Projection)>) {
+    // The far plane may be at infinity.
+    const FARTHEST: f32 = 1e9;
+    let Some(frame) = &current.0 else { return };
+    let mut cameras = cameras.iter_many_mut(&frame.cameras);
+    while let Some((mut clusters, projection)) = cameras.fetch_next() {
+        clusters.last_frame_farthest_z = Some(projection.far().min(FARTHEST));
     }
 }
 

@@ -65,6 +65,25 @@ fn orthographic_tiles_match_one_pass_with_shadows_and_lamps() {
 }
 
 #[test]
+fn far_lamp_shines_in_the_tile_after_a_near_one() {
+    with_studio(|studio| {
+        let camera = studio.camera(PerspectiveProjection::default(), Transform::IDENTITY);
+        for (x, depth) in [(-0.6, 6.0), (0.6, 60.0)] {
+            let place = Vec3::new(x, 0.0, -1.0) * depth;
+            studio.solid(Rectangle::from_length(0.4 * depth), Color::WHITE, place);
+            let lamp = PointLight { intensity: 300.0 * depth * depth, range: 0.15 * depth, ..default() };
+            studio.spawn((lamp, Transform::from_translation(place + Vec3::Z * 0.07 * depth)));
+        }
+        let mut request = studio.request(camera, [200, 100], 102);
+        request.options.settle_frames = 0;
+        let tiled = studio.shoot(request);
+        let [near, far] = [27, 172].map(|x| tiled.pixels[50 * 200 + x][0]);
+        assert!(near > 200 && far > 200, "{near}, {far}");
+        tiled.assert_matches(&screenshot(studio, camera, tiled.size));
+    });
+}
+
+#[test]
 fn moving_scene_and_camera_stand_still() {
     with_studio(|studio| {
         studio.yard();

@@ -1,8 +1,8 @@
 //! What the stages of a bin read.
 
 use crate::{
-    Settings, Stage, fragments::Fragments, grid::Pattern, material::Program, projection::Projection, sky::Sky,
-    visibility::Visibility,
+    Background, Environment, Settings, Stage, fragments::Fragments, grid::Pattern, material::Program,
+    projection::Projection, sky::Sky, visibility::Visibility,
 };
 
 /// What is the same for every bin of a picture.
@@ -14,6 +14,14 @@ pub struct Job<'a> {
     pub programs: Vec<Program>,
     pub suns: Vec<Sunlight>,
     pub sky: Sky,
+}
+
+impl Job<'_> {
+    /// Whether the background is one colour all over.
+    pub fn has_plain_background(&self) -> bool {
+        let Settings { background, environment, .. } = self.settings;
+        background != Background::Environment || environment != Environment::Sky || !self.projection.is_perspective
+    }
 }
 
 /// A sun as lanes use it, exposure included.

@@ -117,7 +117,7 @@ impl Source for Renderer<'_> {
     fn is_blank(&self, region: Region) -> bool {
         let mut walk = Walk::new(self.job.stage, &self.job.projection);
         walk.start([region.x, region.y], [region.width, region.height]);
-        self.job.settings.background != Background::Environment
+        self.job.has_plain_background()
             && dispatch!(self.isa, simd => {
                 while walk.next_instance(simd).is_some() {
                     if walk.next_leaf(simd).is_some() {
@@ -149,7 +149,7 @@ impl BinPainter<'_> {
     fn render<S: Simd>(&mut self, simd: S, corner: [u32; 2], format: PixelFormat) {
         let job = self.job;
         self.visibility.draw(simd, &job.programs, corner);
-        let is_blank = self.visibility.drawn.is_empty() && job.settings.background != Background::Environment;
+        let is_blank = self.visibility.drawn.is_empty() && job.has_plain_background();
         if std::mem::replace(&mut self.holds_blank, is_blank.then_some(format)) == Some(format) && is_blank {
             return;
         }

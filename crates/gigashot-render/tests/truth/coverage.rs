@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gigashot_image::{PixelFormat, Region, Source};
-use gigashot_render::{Background, Samples, View};
+use gigashot_render::{Background, Environment, Samples, View};
 use gigashot_scene::{Material, Mesh, Scene};
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -120,5 +120,10 @@ fn only_empty_regions_are_called_blank() {
     let cells = (0..100).map(|cell| Region { x: cell % 10 * 40, y: cell / 10 * 40, width: 40, height: 40 });
     let blank: Vec<_> = cells.filter(|&cell| shot.renderer().is_blank(cell)).collect();
     assert!(blank.len() > 50);
+    let mut under_sky = Shot::new(Scene::default(), shot.view);
+    (under_sky.settings.background, under_sky.settings.environment) = (Background::Environment, Environment::Sky);
+    assert!(!under_sky.renderer().is_blank(blank[0]));
+    under_sky.view.lens = orthographic(1.0);
+    assert!(under_sky.renderer().is_blank(blank[0]));
     assert!(blank.iter().all(|&cell| shot.pixels(cell).iter().all(|pixel| pixel.2[3] == 0.0)));
 }

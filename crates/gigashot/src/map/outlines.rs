@@ -4,7 +4,10 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{field::Field, triangles::survey};
+use super::{
+    field::Field,
+    triangles::{is_upright, survey},
+};
 use crate::subject::Subject;
 
 /// How far to each side of an edge heights are read, in cells: just enough to be in a cell wholly on that side.
@@ -21,15 +24,18 @@ pub(super) struct Line {
 pub(super) fn find(subject: &Subject, field: &Field, shown: [f64; 2], step: f64) -> Vec<Line> {
     // Over the probes' reach a slope that can be walked on rises this much.
     let slope = 1.5 * field.frame.resolution;
-    let classify = |point: DVec3, aside: DVec2| {
+    let classify = |point: DVec3, aside: DVec2, is_wall: bool| {
         let [left, right] = [aside, -aside].map(|aside| field.height(point.truncate() + aside));
         let (top, drop) = (left.max(right), point.z - left.min(right));
+        // An edge must be at the height of what shows beside it. Only a wall with no thickness may stand above that.
+        let (rise, room) = (point.z - top, slope + step / 8.0);
         let is_outline =
-            (shown[0]..=shown[1]).contains(&point.z) && top < point.z + slope + step / 8.0 && drop > step + slope;
+            (shown[0]..=shown[1]).contains(&point.z) && rise > -room && (is_wall || rise < room) && drop > step + slope;
         is_outline.then_some(drop == f64::INFINITY)
     };
     let limits = DVec2::new(field.frame.size.width.into(), field.frame.size.height.into());
     let runs = survey(subject, &field.frame, shown, |lines: &mut Vec<Line>, triangle| {
+        let is_wall = is_upright(triangle, &field.frame);
         for (from, to) in [0, 1, 2].map(|corner| (triangle[corner], triangle[(corner + 1) % 3])) {
             let Some([from, to]) = within(from, to, limits) else { continue };
             let (along, length) = (to - from, (to - from).truncate().length());
@@ -39,7 +45,7 @@ pub(super) fn find(subject: &Subject, field: &Field, shown: [f64; 2], step: f64)
             let (aside, pieces) = (along.truncate().perp() * (PROBE / length), length.ceil());
             let (at, mut start, mut kind) = (|piece: f64| from + along * (piece / pieces), 0.0, None);
             for piece in (0..=pieces as u32).map(f64::from) {
-                let next = if piece < pieces { classify(at(piece + 0.5), aside) } else { None };
+                let next = if piece < pieces { classify(at(piece + 0.5), aside, is_wall) } else { None };
                 if next != kind {
                     lines
                         .extend(kind.map(|is_rim| Line { ends: [start, piece].map(|end| at(end).truncate()), is_rim }));

@@ -100,6 +100,9 @@ impl Section {
                     (0..outer.len()).filter(|&at| outer[at].area > -hollow.area && outer[at].holds(hollow.points[0]));
                 if let Some(nearest) = around.min_by(|&a, &b| outer[a].area.total_cmp(&outer[b].area)) {
                     hollows[nearest].push(hollow);
+                } else if body.is_double_sided && -hollow.area / hollow.length < SLIM * self.head {
+                    // A post that is wound inside out.
+                    edges.extend(hollow.edges().map(|[from, to]| [to, from]));
                 }
             }
             for (outer, hollows) in outer.into_iter().zip(hollows) {
@@ -112,10 +115,7 @@ impl Section {
                 let is_block = || body.has_lid && !(body.is_double_sided && holds_others(outer));
                 if thickness < SLIM || !is_broken() && if hollows.is_empty() { is_block() } else { thickness < MASSIVE }
                 {
-                    let loops = hollows.into_iter().chain([outer]).map(|chain| chain.corners().collect::<Vec<_>>());
-                    edges.extend(
-                        loops.flat_map(|corners| (1..corners.len()).map(move |at| [corners[at - 1], corners[at]])),
-                    );
+                    edges.extend(hollows.into_iter().chain([outer]).flat_map(Chain::edges));
                 }
             }
         }
@@ -155,24 +155,34 @@ impl Cut {
     fn into_body(mut self, head: f64) -> Body {
         let key = |point: DVec2| (point * (4096.0 / head)).round().to_array().map(|coordinate| coordinate as i64);
         self.edges.retain(|edge| key(edge[0]) != key(edge[1]));
-        let mut leaving: HashMap<_, Vec<usize>> = HashMap::new();
-        self.edges
-            .iter()
-            .enumerate()
-            .rev()
-            .for_each(|(index, edge)| leaving.entry(key(edge[0])).or_default().push(index));
-        let mut chains = Vec::new();
-        for first in &self.edges {
-            let mut points = vec![first[0]];
-            while let Some(index) = leaving.get_mut(&key(points[points.len() - 1])).and_then(Vec::pop) {
-                let end = self.edges[index][1];
-                let is_closed = key(end) == key(points[0]);
-                points.push(if is_closed { points[0] } else { end });
-                if is_closed {
-                    break;
-                }
+        // At each point, the edges that a chain may go on along, and whether that is against their direction. Nothing
+        // makes the faces of a double-sided mesh wind the same way.
+        let mut leaving: HashMap<_, Vec<(usize, bool)>> = HashMap::new();
+        for (index, edge) in self.edges.iter().enumerate() {
+            for end in 0..=usize::from(self.is_double_sided) {
+                leaving.entry(key(edge[end])).or_default().push((index, end == 1));
             }
-            chains.extend((points.len() > 1).then(|| Chain::new(points)));
+        }
+        let (mut chains, mut is_used) = (Vec::new(), vec![false; self.edges.len()]);
+        for first in 0..self.edges.len() {
+            let (mut points, mut is_mixed) = (vec![self.edges[first][0]], false);
+            let mut next = Some((first, false)).filter(|_| !is_used[first]);
+            while let Some((index, is_reversed)) = next {
+                let end = self.edges[index][usize::from(!is_reversed)];
+                let is_closed = key(end) == key(points[0]);
+                (is_used[index], is_mixed) = (true, is_mixed || is_reversed);
+                points.push(if is_closed { points[0] } else { end });
+                // Where bodies touch, the edge that is nearest in the mesh most likely belongs to this one.
+                let onward = leaving.get(&key(end)).filter(|_| !is_closed).into_iter().flatten();
+                next = onward
+                    .copied()
+                    .filter(|&(other, _)| !is_used[other])
+                    .min_by_key(|&(other, _)| other.abs_diff(index));
+            }
+            if points.len() > 1 {
+                let chain = Chain::new(points);
+                chains.push(if is_mixed { chain.of_unknown_winding(head) } else { chain });
+            }
         }
         let area: f64 = chains.iter().map(|chain| chain.area).sum();
         Body { chains, has_lid: self.lid > 0.9 * area, is_double_sided: self.is_double_sided }
@@ -188,6 +198,14 @@ impl Chain {
         Self { length: points.windows(2).map(|edge| edge[0].distance(edge[1])).sum(), points, area, low, high }
     }
 
+    /// Solid if it is too slim for a room; otherwise there is no telling, and it counts as open.
+    fn of_unknown_winding(mut self, head: f64) -> Self {
+        if self.area < 0.0 {
+            self.points.reverse();
+        }
+        Self { area: Some(self.area.abs()).filter(|area| area / self.length < SLIM * head).unwrap_or(0.0), ..self }
+    }
+
     fn holds(&self, point: DVec2) -> bool {
         let crosses = |edge: &&[DVec2]| {
             (edge[0].y > point.y) != (edge[1].y > point.y)
@@ -196,6 +214,10 @@ impl Chain {
         point.cmpgt(self.low).all()
             && point.cmplt(self.high).all()
             && self.points.windows(2).filter(crosses).count() % 2 == 1
+    }
+
+    fn edges(&self) -> impl Iterator<Item = [[f64; 2]; 2]> {
+        self.corners().zip(self.corners().skip(1)).map(|(from, to)| [from, to])
     }
 
     /// Its points, less those within a hundredth of a pixel of the last, which would only cost time.

@@ -44,14 +44,12 @@ impl Map<'_> {
         }
         if let Some(cut) = storey.cut {
             let section = Section::new(&self.subject, frame, cut, self.options.head());
-            if self.options.look.style == Style::Plan {
-                // The solids cover the inner half of each line, and all lines where bodies overlap.
-                drawing.add(section.lines(1.6 * width), paint(RIM));
-                drawing.add(section.solids(), paint(WALL));
-            } else {
-                drawing.add(section.solids(), paint(WALL));
-                drawing.add(section.lines(width), paint(WALL));
-            }
+            // The solids cover the inner half of each line, and all lines where bodies overlap.
+            drawing.add(
+                section.lines(1.6 * width),
+                paint(if self.options.look.style == Style::Plan { RIM } else { WALL }),
+            );
+            drawing.add(section.solids(), paint(WALL));
         }
         let warnings = self.furnish(&mut drawing, index, has_markers)?;
         Ok(Sheet { settings, drawing, warnings })

@@ -6,7 +6,7 @@ use super::{
     Floors, MapOptions,
     frame::Frame,
     options::MOST_FLOORS,
-    triangles::{survey, upward_area},
+    triangles::{is_upright, survey, upward_area},
 };
 use crate::subject::Subject;
 
@@ -84,12 +84,12 @@ fn find_floors(subject: &Subject, frame: &Frame, head: f64) -> Vec<f64> {
     floors.sort_by(|a, b| a.1.total_cmp(&b.1));
     // A roof is a floor with no walls on it, in a level whose floors have them.
     let has_walls = |&(area, height): &(f64, f64)| {
-        let height = height + 0.75 * head;
+        let height = height + 0.95 * head;
         let runs = survey(subject, frame, [height; 2], |length: &mut f64, triangle @ [a, b, c]| {
             let (low, high) = (a.min(*b).min(*c), a.max(*b).max(*c));
             let span = (high - low).truncate().length();
-            let is_upright = upward_area(triangle).abs() * frame.resolution < 0.3 * span * (high.z - low.z);
-            *length += if is_upright && low.z < height && height < high.z { span / 2.0 } else { 0.0 };
+
+            *length += if is_upright(triangle, frame) && low.z < height && height < high.z { span / 2.0 } else { 0.0 };
         });
         runs.iter().map(|(_, length)| length).sum::<f64>() > area.sqrt()
     };

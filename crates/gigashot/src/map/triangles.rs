@@ -17,6 +17,13 @@ pub(super) fn upward_area([a, b, c]: &Triangle) -> f64 {
     (b - a).truncate().perp_dot((c - a).truncate())
 }
 
+/// Whether a triangle is within about 15 degrees of vertical.
+pub(super) fn is_upright(triangle: &Triangle, frame: &Frame) -> bool {
+    let [a, b, c] = triangle.map(|corner| corner.with_z(corner.z / frame.resolution));
+    let normal = (b - a).cross(c - a);
+    normal.z * normal.z < 0.07 * normal.length_squared()
+}
+
 /// Visits, in parallel, the triangles of each instance that reaches between two heights. Gives each run of triangles
 /// a state of its own, and returns those with their instances, in the scene's order.
 pub(super) fn survey<T: Default + Send>(

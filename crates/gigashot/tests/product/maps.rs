@@ -113,7 +113,7 @@ fn a_cut_shows_walls_solid_and_rooms_open_and_sunlit() {
     let (world, open) = (house(), [8.0, 0.0, 0.0]);
     let (map, unshadowed) = (bake(&world, "--cut 2 --size 400"), bake(&world, "--cut 2 --size 400 --shadows off"));
     assert_eq!([at(&map, 0, [-3.0, 0.0, 0.0]), at(&map, 0, [1.0, 0.0, -6.0])], [WALL; 2]);
-    assert!(at(&map, 0, [0.01, 0.0, 5.0])[0] < 110, "a wall with no thickness");
+    assert_eq!(at(&map, 0, [0.01, 0.0, 5.0]), WALL, "a wall with no thickness");
     for point in [open, [2.5, 0.0, 4.0], [-7.0, 0.0, 0.0]] {
         assert_eq!(at(&map, 0, point), at(&unshadowed, 0, open), "{point:?}");
     }
@@ -224,4 +224,33 @@ fn a_region_of_a_furnished_map_equals_the_crop_on_any_threads() {
         (at(&whole, 0, [1.0, 0.0, -6.0]), at(&whole, 1, [1.0, 0.0, -6.0])[0] < 200),
         ([0xff, 0xa5, 0x14, 255], true)
     );
+}
+
+#[test]
+fn winding_does_not_decide_what_is_solid_in_a_double_sided_mesh_nor_hide_rooms_in_rock() {
+    let walls = |half: f32, flipped: &[u32], double_sided| {
+        let corners =
+            [[-half, -half], [-half, half], [half, half], [half, -half]].map(|[x, z]| [[x, 0.0, z], [x, 3.0, z]]);
+        let sides = (0..4).flat_map(|side| {
+            let triangles = if flipped.contains(&side) { [[0, 1, 2], [1, 3, 2]] } else { [[0, 2, 1], [1, 2, 3]] };
+            triangles.map(|triangle| triangle.map(|at| (2 * side + at) % 8))
+        });
+        (corners.concat(), sides.collect::<Vec<_>>(), double_sided)
+    };
+    let is_solid = |point, parts: Vec<(Vec<_>, Vec<_>, _)>| {
+        let mut scene = Scene::default();
+        add_box(&mut scene, "ground", white(), [0.0, -0.1, 0.0], [30.0, 0.1, 30.0]);
+        let node = scene.add_node("walls", None, Transform::at([0.0; 3])).unwrap();
+        for (corners, triangles, double_sided) in parts {
+            let material = scene.add_material(Material { double_sided, ..white() }).unwrap();
+            let mesh = scene.add_mesh(Mesh::new(corners, triangles, material)).unwrap();
+            scene.add_instance(node, mesh, Transform::at([0.0; 3])).unwrap();
+        }
+        at(&bake(&World::new(scene), "--cut 2"), 0, point) == WALL
+    };
+    assert!([&[0, 3][..], &[0, 1, 2, 3]].iter().all(|flipped| is_solid([0.0; 3], vec![walls(0.6, flipped, true)])));
+    assert!(!is_solid([0.0; 3], vec![walls(4.0, &[0, 3], true)]));
+    let room = || walls(4.0, &[0, 1, 2, 3], false);
+    assert_eq!([0.0, 5.0].map(|x| is_solid([x, 0.0, 0.0], vec![walls(6.0, &[], false), room()])), [false, true]);
+    assert_eq!([0.0, 5.0].map(|x| is_solid([x, 0.0, 0.0], vec![walls(25.0, &[], false), room()])), [false, false]);
 }

@@ -7,7 +7,8 @@ use crate::bounds::Bounds;
 use crate::{Cap, Colour, Halo, Shape};
 
 /// The outline of a marker. Each is centred on its place, but for the pin, whose tip is there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[expect(missing_docs, reason = "the names are the shapes")]
 pub enum Symbol {
     #[default]

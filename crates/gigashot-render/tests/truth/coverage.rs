@@ -7,7 +7,7 @@ use gigashot_scene::{Material, Mesh, Scene};
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::{
-    scenes::{add, floor, only, random_point, sphere, unlit},
+    scenes::{add, floor, only, random_point, soup, sphere, unlit, white},
     shot::{PERSPECTIVE, Shot, orthographic, view},
 };
 
@@ -126,4 +126,23 @@ fn only_empty_regions_are_called_blank() {
     under_sky.view.lens = orthographic(1.0);
     assert!(under_sky.renderer().is_blank(blank[0]));
     assert!(blank.iter().all(|&cell| shot.pixels(cell).iter().all(|pixel| pixel.2[3] == 0.0)));
+}
+
+#[test]
+fn absurd_magnitudes_do_not_panic() {
+    let rng = &mut Rng::with_seed(6);
+    let magnitude = |rng: &mut Rng| libm::pow(10.0, if rng.bool() { 0.0 } else { rng.f64() * 70.0 - 35.0 });
+    for _ in 0..150 {
+        let mut scene = Scene::default();
+        for _ in 0..3 {
+            let size = magnitude(rng);
+            let place = DAffine3::from_translation(magnitude(rng) * random_point(rng));
+            let stretch = DAffine3::from_scale(DVec3::new(magnitude(rng), magnitude(rng), magnitude(rng)));
+            add(&mut scene, if rng.bool() { soup(rng, 30, size) } else { sphere(4) }, white(), place * stretch);
+        }
+        let lens = if rng.bool() { PERSPECTIVE } else { orthographic(magnitude(rng)) };
+        let shot = Shot::new(scene, view(magnitude(rng) * random_point(rng), DVec3::ZERO, lens, [40; 2]))
+            .lit_from(random_point(rng));
+        assert!(shot.pixels(shot.whole()).iter().all(|pixel| pixel.2.iter().all(|value| value.is_finite())));
+    }
 }

@@ -9,13 +9,13 @@ use serde::Deserialize;
 use crate::{Error, options::Colour, pattern::Patterns};
 
 /// Each pattern's nodes get a look of their own.
-const LOOKS: [(Shape, u32); 6] = [
-    (Shape::Circle, 0xffa514),
-    (Shape::Diamond, 0x3ec7ff),
-    (Shape::Star, 0xff5a6e),
-    (Shape::Square, 0x6fdd6a),
-    (Shape::Triangle, 0xc792ff),
-    (Shape::Cross, 0xffffff),
+const LOOKS: [(Symbol, u32); 6] = [
+    (Symbol::Circle, 0xffa514),
+    (Symbol::Diamond, 0x3ec7ff),
+    (Symbol::Star, 0xff5a6e),
+    (Symbol::Square, 0x6fdd6a),
+    (Symbol::Triangle, 0xc792ff),
+    (Symbol::Cross, 0xffffff),
 ];
 
 /// A marked point of the world.
@@ -25,32 +25,13 @@ pub(super) struct Marker {
     pub position: [f64; 3],
     pub label: Option<String>,
     #[serde(default, alias = "shape")]
-    pub symbol: Shape,
+    pub symbol: Symbol,
     #[serde(default = "usual_colour", alias = "color")]
     pub colour: Colour,
 }
 
 fn usual_colour() -> Colour {
     Colour::hex(LOOKS[0].1)
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Shape {
-    #[default]
-    Circle,
-    Square,
-    Diamond,
-    Triangle,
-    Star,
-    Cross,
-    Pin,
-}
-
-impl From<Shape> for Symbol {
-    fn from(shape: Shape) -> Self {
-        [Self::Circle, Self::Square, Self::Diamond, Self::Triangle, Self::Star, Self::Cross, Self::Pin][shape as usize]
-    }
 }
 
 /// Whether a `--markers` value names a file and not nodes.

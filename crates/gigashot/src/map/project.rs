@@ -38,7 +38,11 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Level>, String> {
     check_keys(&root, &["version", "map", "level"].map(String::from))?;
     match root.remove("version") {
         None | Some(Value::Integer(VERSION)) => {}
-        Some(_) => return Err(format!("this gigashot reads `version = {VERSION}`; update it")),
+        Some(_) => {
+            return Err(format!(
+                "this gigashot reads only `version = {VERSION}`; if the file is newer, update gigashot"
+            ));
+        }
     }
     let shared: Table = take(&mut root, "map")?.unwrap_or_default();
     check_keys(&shared, &option_keys().collect::<Vec<_>>()).map_err(|fault| format!("[map]: {fault}"))?;

@@ -94,7 +94,7 @@ impl Map<'_> {
         let on_floor = self.markers.iter().filter(|marker| has_markers && info.floor_at(marker.position) == index);
         let markers = on_floor.map(|marker| gigashot_draw::Marker {
             at: [marker.position[0], marker.position[second]],
-            symbol: marker.symbol.into(),
+            symbol: marker.symbol,
             colour: paint(marker.colour),
             label: marker.label.clone(),
         });

@@ -154,6 +154,6 @@ fn real_levels_have_their_floors_found() {
     };
     assert!(floors("zdm2/zdm2.glb") >= 2 && floors("tower/tower.glb") >= 3);
     assert_eq!(floors("tower/tower-meshopt.glb"), floors("tower/tower.glb"));
-    let printed = folder.run("map demo:dungeon -o dungeon.png --floors auto --dry-run");
+    let printed = folder.run("map demo:dungeon -o dungeon.png --floors auto --exclude grounds --dry-run");
     assert!(String::from_utf8(printed).unwrap().contains("found 3 floors: --floors 0,4"));
 }

@@ -97,9 +97,9 @@ fn daylight(time: TimeOfDay, compass: Compass) -> Result<Sun, Sun> {
     if height <= 0.0 {
         return Err(sun(-toward, MOONLIGHT));
     }
-    // A low sun shines through more air, which takes the blue first.
-    let extra_air = (1.0 - height) / (height + 0.04);
-    Ok(sun(toward, AIR.map(|depth| SUN_INTENSITY * libm::exp(-depth * extra_air) as f32)))
+    // A low sun shines through more air, which takes the blue first. At noon it lacks just what the sky gives back.
+    let air = 1.04 / (height + 0.04);
+    Ok(sun(toward, AIR.map(|depth| SUN_INTENSITY * libm::exp(AIR[0] - depth * air) as f32)))
 }
 
 fn sun(toward: DVec3, irradiance: [f32; 3]) -> Sun {

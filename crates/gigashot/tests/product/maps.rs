@@ -118,7 +118,9 @@ fn a_cut_shows_walls_solid_and_rooms_open_and_sunlit() {
         assert_eq!(at(&map, 0, point), at(&unshadowed, 0, open), "{point:?}");
     }
     // At noon the sun is 60 degrees high in the south, so what is left of a wall casts 2 / tan 60 northward.
-    assert!(at(&map, 0, [2.5, 0.0, 3.0 - 1.05])[0] < 200 && at(&map, 0, [2.5, 0.0, 3.0 - 1.25])[0] > 230);
+    let [shadowed, lit] = [1.05, 1.25].map(|north| at(&map, 0, [2.5, 0.0, 3.0 - north]));
+    assert!(lit == at(&unshadowed, 0, open) && shadowed[0] < lit[0] - 60);
+    assert!(lit[0].abs_diff(lit[2]) < 6, "white is white at noon: {lit:?}");
 }
 
 #[test]

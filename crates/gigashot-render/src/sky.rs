@@ -11,6 +11,10 @@ const ZENITH: [f32; 3] = [0.24, 0.33, 0.52];
 const HORIZON: [f32; 3] = [0.60, 0.62, 0.65];
 const GROUND: [f32; 3] = [0.33, 0.31, 0.28];
 
+/// How much of the sky's colour reaches matte surfaces. Outdoors, sunlight that has bounced off the surroundings
+/// greys it; with all of it, white would look blue.
+const TINT: f32 = 0.45;
+
 /// An environment, exposure included.
 pub struct Sky {
     up: [f32; 3],
@@ -39,6 +43,8 @@ impl Sky {
         for step in 0..STEPS {
             let height = (2 * step + 1) as f32 / STEPS as f32 - 1.0;
             let radiance = dispatch!(isa, simd => sky.radiance(F::splat(simd, height)).map(|lanes| lanes.array()[0]));
+            let grey = radiance.iter().sum::<f32>() / 3.0;
+            let radiance = radiance.map(|channel| grey + TINT * (channel - grey));
             let second = 0.625 * (3.0 * height * height - 1.0);
             for (terms, radiance) in sky.irradiance.iter_mut().zip(radiance) {
                 let weights = [1.0 - 0.5 * second, 2.0 * height, 1.5 * second];

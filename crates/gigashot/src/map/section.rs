@@ -159,8 +159,8 @@ impl Cut {
         // makes the faces of a double-sided mesh wind the same way.
         let mut leaving: HashMap<_, Vec<(usize, bool)>> = HashMap::new();
         for (index, edge) in self.edges.iter().enumerate() {
-            for end in 0..=usize::from(self.is_double_sided) {
-                leaving.entry(key(edge[end])).or_default().push((index, end == 1));
+            for (end, &point) in edge.iter().enumerate().take(1 + usize::from(self.is_double_sided)) {
+                leaving.entry(key(point)).or_default().push((index, end == 1));
             }
         }
         let (mut chains, mut is_used) = (Vec::new(), vec![false; self.edges.len()]);
@@ -223,11 +223,11 @@ impl Chain {
     /// Its points, less those within a hundredth of a pixel of the last, which would only cost time.
     fn corners(&self) -> impl Iterator<Item = [f64; 2]> {
         let (mut last, end) = (DVec2::INFINITY, self.points.len() - 1);
-        self.points.iter().enumerate().filter_map(move |(index, &point)| {
-            (index == end || point.distance_squared(last) > 1e-4).then(|| {
-                last = point;
-                point.into()
-            })
-        })
+        let is_apart = move |&(index, &point): &(usize, &DVec2)| {
+            let is_apart = index == end || point.distance_squared(last) > 1e-4;
+            last = if is_apart { point } else { last };
+            is_apart
+        };
+        self.points.iter().enumerate().filter(is_apart).map(|(_, point)| point.to_array())
     }
 }

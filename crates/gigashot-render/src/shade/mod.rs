@@ -150,8 +150,9 @@ impl<'b, S: Simd> Run<'_, 'b, S> {
         for (index, sun) in job.suns.iter().enumerate() {
             let toward = splat(simd, sun.toward);
             for (packet, point) in self.each() {
-                // A normal map must not turn a surface towards a sun that is behind it.
-                let faces_sun = dot(point.smooth_normal, toward).gt(0.0);
+                // A normal map must not turn a surface towards a sun that is behind it. Such surfaces get no shadows,
+                // so rounding must not let one that is edge-on pass either.
+                let faces_sun = dot(point.smooth_normal, toward).gt(1e-5);
                 let mut share = faces_sun.keep(F::splat(simd, 1.0).to_bits()).as_float();
                 if let Some(dark) = darkness.get(index).and_then(|darkness| darkness.of(simd, packet)) {
                     let lit = faces_sun.keep(I::new(simd, packet.coverage) & (dark ^ -1));

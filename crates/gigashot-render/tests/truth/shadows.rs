@@ -4,7 +4,7 @@ use fastrand::Rng;
 use gigashot_image::Region;
 use gigashot_render::{Samples, View};
 use gigashot_scene::{AlphaMode, Filter, Image, Material, Scene, Texture};
-use glam::{DAffine3, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3};
 
 use crate::{
     scenes::{add, cube, floor, only, random_point, sheet, sphere, white},
@@ -98,5 +98,20 @@ fn light_and_sight_pass_through_the_holes_of_a_mask() {
         let (is_leaf, is_shadow) =
             ((60..80).contains(&x) && (60..100).contains(&y), (60..80).contains(&x) && (100..140).contains(&y));
         assert_eq!((red > 0.5, green > 0.5), (!is_shadow, !is_shadow && !is_leaf), "{x}, {y}");
+    }
+}
+
+#[test]
+fn a_normal_map_lets_no_light_onto_a_covered_wall_that_is_edge_on_to_the_sun() {
+    let rng = &mut Rng::with_seed(7);
+    for _ in 0..40 {
+        let (mut scene, turn) =
+            (Scene::default(), DAffine3::from_quat(DQuat::from_scaled_axis(3.0 * random_point(rng))));
+        let bumps = Texture::new(scene.add_image(Image::from_rgba(1, 1, vec![220, 128, 220, 255]).unwrap()));
+        add(&mut scene, floor(1.0, 0.0), Material { normal_map: Some(bumps), ..white() }, turn);
+        add(&mut scene, cube(), white(), turn * DAffine3::from_scale(DVec3::splat(5.0)));
+        let camera = view(turn.transform_point3(DVec3::Y), DVec3::ZERO, PERSPECTIVE, [8; 2]);
+        let shot = Shot::new(scene, camera).lit_from(turn.transform_vector3(DVec3::X));
+        assert!(shot.pixels(shot.whole()).iter().all(|pixel| pixel.2[0] == 0.0));
     }
 }

@@ -115,19 +115,19 @@ mod tests {
         let indices = [7, 0, -1, 39, 12, 1000, 5, 5, 1, 2, 3, 38, 9, 30, 20, 10];
         for isa in Isa::available() {
             dispatch!(isa, simd => {
-                            let at = I::load(simd, &indices, 0);
-                            let [first, second] = at.gather_pairs(&table);
-                            let quads = F::from_quads(simd, |lane| [0.0, 0.25, 0.5, 0.75].map(|part| lane as f32 + part));
-                            assert_eq!(F::to_quads(quads)[13], [13.0, 13.25, 13.5, 13.75]);
-            for (lane, &value) in at.gather(&table).array().iter().enumerate() {
-                                let index = indices[lane] as u32 as usize;
-                                assert_eq!(value, table[index.min(39)]);
-                                assert_eq!([first.array()[lane], second.array()[lane]], table[index.min(38)..][..2]);
-                                for (part, vector) in quads.iter().enumerate() {
-                                    assert_eq!(vector.array()[lane], lane as f32 + part as f32 / 4.0);
-                                }
-                            }
-                        });
+                let at = I::load(simd, &indices, 0);
+                let [first, second] = at.gather_pairs(&table);
+                let quads = F::from_quads(simd, |lane| [0.0, 0.25, 0.5, 0.75].map(|part| lane as f32 + part));
+                assert_eq!(F::to_quads(quads)[13], [13.0, 13.25, 13.5, 13.75]);
+                for (lane, &value) in at.gather(&table).array().iter().enumerate() {
+                    let index = indices[lane] as u32 as usize;
+                    assert_eq!(value, table[index.min(39)]);
+                    assert_eq!([first.array()[lane], second.array()[lane]], table[index.min(38)..][..2]);
+                    for (part, vector) in quads.iter().enumerate() {
+                        assert_eq!(vector.array()[lane], lane as f32 + part as f32 / 4.0);
+                    }
+                }
+            });
         }
     }
 }

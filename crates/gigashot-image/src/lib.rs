@@ -26,6 +26,7 @@ mod source;
 mod staging;
 mod texture;
 
+pub use destination::is_stream;
 pub use error::OutputError;
 pub use fingerprint::Fingerprint;
 pub use format::Format;

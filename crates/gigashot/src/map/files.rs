@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use gigashot_image::{Format, MANIFEST_NAME, OnProgress, Output, OutputError, Page, Staging};
+use gigashot_image::{Format, MANIFEST_NAME, OnProgress, Output, OutputError, Page, Staging, is_stream};
 use gigashot_scene::EmbeddedMap;
 use serde_json::{Value, json};
 
@@ -18,10 +18,8 @@ use crate::{
 
 /// Finds what is wrong with the names of the outputs.
 pub(super) fn check_names(output: &Path, options: &MapOptions) -> Result<(), Error> {
-    let is_stream =
-        output == Path::new("-") || output.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
     require(
-        !is_stream && output.file_name().is_some(),
+        !is_stream(output) && output.file_name().is_some(),
         "a map is more than one file; give -o the name of a file or folder",
     )?;
     let format = Format::of(output)?;
@@ -41,6 +39,11 @@ fn json_path(output: &Path, format: Format) -> PathBuf {
     output.with_file_name(name)
 }
 
+/// A floor's place within a web map. The lowest floor's folder has the page, and holds the others.
+fn floor_folder(number: usize) -> String {
+    if number == 1 { String::new() } else { format!("floor-{number}/") }
+}
+
 fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| OutputError::Write { path: path.into(), cause }.into()
 }
@@ -51,9 +54,7 @@ impl Map<'_> {
         let [name, stem, extension] = [output.file_name(), output.file_stem(), output.extension()]
             .map(|part| part.unwrap_or_default().to_string_lossy());
         let name_of = |number: usize| match format {
-            // The lowest floor's folder has the page, and holds the others.
-            Format::Xyz if number == 1 => format!("{name}/"),
-            Format::Xyz => format!("{name}/floor-{number}/"),
+            Format::Xyz => format!("{name}/{}", floor_folder(number)),
             _ if self.storeys.len() == 1 => name.to_string(),
             _ => format!("{stem}-{number}.{extension}"),
         };
@@ -199,9 +200,7 @@ impl Map<'_> {
             fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(failed(&path))
         };
         let upper: Vec<Value> = places[1..].iter().map(manifest).collect::<Result<_, _>>()?;
-        let folders: Vec<_> = (1..=places.len())
-            .map(|number| if number == 1 { String::new() } else { format!("floor-{number}/") })
-            .collect();
+        let folders: Vec<_> = (1..=places.len()).map(floor_folder).collect();
         Ok(Page {
             script: include_str!("../../viewer/map.js"),
             data: json!({ "map": self.json(&folders), "upper": upper }),

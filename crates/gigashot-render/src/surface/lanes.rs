@@ -60,6 +60,7 @@ impl<'a, S: Simd> Picker<'a, S> {
     /// The first two components, and their change with each pixel across and down.
     #[inline(always)]
     pub fn with_slopes(&self, table: &[Plane], offset: &Offset<S>) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
+        // The two branches read alike on purpose: see `values`.
         if self.is_uniform {
             return offset.with_slopes(&self.planes(table));
         }

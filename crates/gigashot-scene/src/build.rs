@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::{
-    Camera, Error, Image, Instance, Lens, Material, Mesh, Node, Scene, Sun, Transform,
+    Camera, Error, Image, Instance, Lamp, Lens, Material, Mesh, Node, Scene, Sun, Transform,
     error::{Result, require},
     limits,
     transform::without_scale,
@@ -103,6 +103,21 @@ impl Scene {
         Ok(())
     }
 
+    /// Adds a point or spot light. A cone's axis may have any length.
+    pub fn add_lamp(&mut self, mut lamp: Lamp) -> Result<()> {
+        let name = &lamp.name;
+        let is_light = lamp.intensity.iter().all(|channel| channel.is_finite() && *channel >= 0.0);
+        require!(is_light, "lamp {name:?} has a negative or infinite brightness");
+        require!(DVec3::from(lamp.position).is_finite() && lamp.range > 0.0, "lamp {name:?} has no place or no range");
+        if let Some(cone) = &mut lamp.cone {
+            let axis = DVec3::from(cone.axis).try_normalize().filter(|_| (cone.inner + cone.outer).is_finite());
+            cone.axis = axis.ok_or_else(|| Error(format!("lamp {name:?} has no direction")))?.into();
+        }
+        self.edited = true;
+        self.lamps.push(lamp);
+        Ok(())
+    }
+
     /// Gives the instances that `colour` picks a flat, matte colour, in linear light. Like
     /// [`Scene::retain_instances`], it leaves the content hash as it is.
     pub fn recolour(&mut self, mut colour: impl FnMut(&Instance, &Material) -> Option<[f32; 3]>) {
@@ -141,6 +156,7 @@ impl Scene {
         self.instances.extend(other.instances);
         self.cameras.extend(other.cameras);
         self.suns.extend(other.suns);
+        self.lamps.extend(other.lamps);
         self.warnings.extend(other.warnings);
         self.sources.extend(other.sources);
         self.files.extend(other.files);

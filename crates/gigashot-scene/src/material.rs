@@ -1,5 +1,7 @@
 //! Metal-roughness materials, with glTF's meanings and defaults. Colours are linear.
 
+use crate::Layers;
+
 /// How a surface looks. Each factor multiplies its map.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
@@ -35,6 +37,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, without light or tone mapping.
     pub unlit: bool,
+    /// Varnish, cloth, glass and the like.
+    pub layers: Layers,
 }
 
 impl Material {
@@ -45,14 +49,18 @@ impl Material {
 
     /// Every map that the material has.
     pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
-        let Self { base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
-        [base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
+        let Self { base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map, layers, .. } = self;
+        [base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map]
+            .into_iter()
+            .flatten()
+            .chain(layers.maps_mut())
     }
 
     pub(crate) fn has_finite_factors(&self) -> bool {
         let cutoff = if let AlphaMode::Mask(cutoff) = self.alpha { cutoff } else { 0.0 };
         let scalars = [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, cutoff];
         scalars.iter().chain(&self.base_colour).chain(&self.emissive).all(|factor| factor.is_finite())
+            && self.layers.has_finite_factors()
     }
 }
 
@@ -75,6 +83,7 @@ impl Default for Material {
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            layers: Layers::default(),
         }
     }
 }

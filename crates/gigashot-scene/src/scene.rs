@@ -14,6 +14,7 @@ pub struct Scene {
     pub(crate) instances: Vec<Instance>,
     pub(crate) cameras: Vec<Camera>,
     pub(crate) suns: Vec<Sun>,
+    pub(crate) lamps: Vec<Lamp>,
     pub(crate) warnings: Vec<String>,
     pub(crate) files: Vec<std::path::PathBuf>,
     pub(crate) unsupported: Vec<String>,
@@ -57,6 +58,11 @@ impl Scene {
     /// Every directional light.
     pub fn suns(&self) -> &[Sun] {
         &self.suns
+    }
+
+    /// Every point and spot light.
+    pub fn lamps(&self) -> &[Lamp] {
+        &self.lamps
     }
 
     /// The files that it was read from, side files included, with links resolved.
@@ -184,4 +190,30 @@ pub struct Sun {
     pub toward: [f64; 3],
     /// Colour times intensity: what a surface that faces the light receives.
     pub irradiance: [f32; 3],
+}
+
+/// A light at a point.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lamp {
+    /// May be empty.
+    pub name: String,
+    /// Where it stands.
+    pub position: [f64; 3],
+    /// Colour times intensity: what a surface that faces it receives from one unit away.
+    pub intensity: [f32; 3],
+    /// The distance at which it has faded to nothing; above zero, and may be infinite.
+    pub range: f64,
+    /// Makes it a spot light.
+    pub cone: Option<Cone>,
+}
+
+/// Where a spot light shines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cone {
+    /// The direction in which it points.
+    pub axis: [f64; 3],
+    /// The angle from the axis at which it starts to fade, in radians.
+    pub inner: f64,
+    /// And at which it is dark.
+    pub outer: f64,
 }

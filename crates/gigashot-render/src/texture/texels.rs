@@ -16,6 +16,8 @@ use super::{AlphaMap, mips};
 pub enum Content {
     /// Linear numbers, which keep their 8 bits.
     Data,
+    /// Alpha alone, which is then read like data from any channel.
+    Alpha,
     /// sRGB colour.
     Colour,
     /// sRGB colour with an alpha that cuts the surface. The top two bits weigh the texel in coarser levels, so that
@@ -89,6 +91,10 @@ impl Texels {
         let mut words = vec![0; levels[levels.len() - 1].end() + mips::SLACK];
         let decoded = words.len() - width * height;
         image.decode_into(bytemuck::cast_slice_mut(&mut words[decoded..]))?;
+        if content == Content::Alpha {
+            words[decoded..].iter_mut().for_each(|word| *word = (*word >> 24 & 0xFF) * 0x01_0101);
+        }
+        let content = if content == Content::Alpha { Content::Data } else { content };
         let alpha = (content == Content::Cutout).then(|| AlphaMap::new(&words[decoded..], levels[0], repeats));
         let (roots, mut row) = (&*ROOTS, vec![0; width]);
         for y in 0..height {

@@ -69,6 +69,7 @@ impl Importer<'_> {
             },
             double_sided: source.double_sided,
             unlit: source.extensions.unlit.is_some(),
+            layers: Default::default(),
         })
     }
 

@@ -1,0 +1,129 @@
+//! What a material may have beyond metal and roughness, with the meanings of glTF's `KHR_materials_` extensions.
+
+use crate::Texture;
+
+/// A factor, and the map that it multiplies.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mapped<T> {
+    /// The value where there is no map.
+    pub factor: T,
+    /// Which channels are read is said where it is used.
+    pub map: Option<Texture>,
+}
+
+impl<T> From<T> for Mapped<T> {
+    fn from(factor: T) -> Self {
+        Self { factor, map: None }
+    }
+}
+
+/// The defaults change nothing, and cost nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layers {
+    /// The index of refraction: at least 1, or 0 for a surface that reflects all light.
+    pub ior: f32,
+    /// How much a dielectric reflects, in alpha.
+    pub specular: Mapped<f32>,
+    /// The tint of that reflection head on, in sRGB.
+    pub specular_colour: Mapped<[f32; 3]>,
+    /// The reflectance head on in sRGB, and one less roughness in alpha. It stands in for metal and roughness, and the
+    /// base colour is then the diffuse colour.
+    pub specular_glossiness: Option<Mapped<[f32; 4]>>,
+    /// How much varnish lies on top, in red.
+    pub clearcoat: Mapped<f32>,
+    /// Its roughness, in green.
+    pub clearcoat_roughness: Mapped<f32>,
+    /// Its own normal map, and the scale of that.
+    pub clearcoat_normal: Mapped<f32>,
+    /// The colour of fibres that stand up from cloth, in sRGB.
+    pub sheen_colour: Mapped<[f32; 3]>,
+    /// Their roughness, in alpha.
+    pub sheen_roughness: Mapped<f32>,
+    /// The share of unreflected light that passes through, in red.
+    pub transmission: Mapped<f32>,
+    /// How far it is through the body in the mesh's units, in green. 0 is a thin wall, which bends no light.
+    pub thickness: Mapped<f32>,
+    /// What white light has become after `attenuation_distance` within the body.
+    pub attenuation_colour: [f32; 3],
+    /// In world units; above 0, and may be infinite.
+    pub attenuation_distance: f32,
+    /// How much of a thin film lies on the surface, in red.
+    pub iridescence: Mapped<f32>,
+    /// The film's index of refraction.
+    pub iridescence_ior: f32,
+    /// Its least and greatest thickness in nanometres. Green picks between them; without a map it is the greatest.
+    pub iridescence_thickness: Mapped<[f32; 2]>,
+    /// How far highlights are drawn out, in blue; red and green give the way in tangent space.
+    pub anisotropy: Mapped<f32>,
+    /// Turns that way anticlockwise from the tangent, in radians.
+    pub anisotropy_rotation: f32,
+}
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self {
+            ior: 1.5,
+            specular: 1.0.into(),
+            specular_colour: [1.0; 3].into(),
+            specular_glossiness: None,
+            clearcoat: 0.0.into(),
+            clearcoat_roughness: 0.0.into(),
+            clearcoat_normal: 1.0.into(),
+            sheen_colour: [0.0; 3].into(),
+            sheen_roughness: 0.0.into(),
+            transmission: 0.0.into(),
+            thickness: 0.0.into(),
+            attenuation_colour: [1.0; 3],
+            attenuation_distance: f32::INFINITY,
+            iridescence: 0.0.into(),
+            iridescence_ior: 1.3,
+            iridescence_thickness: [100.0, 400.0].into(),
+            anisotropy: 0.0.into(),
+            anisotropy_rotation: 0.0,
+        }
+    }
+}
+
+impl Layers {
+    pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let maps = [
+            &mut self.specular.map,
+            &mut self.specular_colour.map,
+            &mut self.clearcoat.map,
+            &mut self.clearcoat_roughness.map,
+            &mut self.clearcoat_normal.map,
+            &mut self.sheen_colour.map,
+            &mut self.sheen_roughness.map,
+            &mut self.transmission.map,
+            &mut self.thickness.map,
+            &mut self.iridescence.map,
+            &mut self.iridescence_thickness.map,
+            &mut self.anisotropy.map,
+        ];
+        maps.into_iter().chain(self.specular_glossiness.as_mut().map(|both| &mut both.map)).flatten()
+    }
+
+    pub(crate) fn has_finite_factors(&self) -> bool {
+        let scalars = [
+            self.specular,
+            self.clearcoat,
+            self.clearcoat_roughness,
+            self.clearcoat_normal,
+            self.sheen_roughness,
+            self.transmission,
+            self.thickness,
+            self.iridescence,
+            self.anisotropy,
+        ];
+        let lists: [&[f32]; 7] = [
+            &scalars.map(|scalar| scalar.factor),
+            &[self.ior, self.iridescence_ior, self.anisotropy_rotation],
+            &self.specular_colour.factor,
+            &self.specular_glossiness.unwrap_or_default().factor,
+            &self.sheen_colour.factor,
+            &self.attenuation_colour,
+            &self.iridescence_thickness.factor,
+        ];
+        lists.into_iter().flatten().all(|factor| factor.is_finite()) && self.attenuation_distance > 0.0
+    }
+}

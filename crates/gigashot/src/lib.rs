@@ -12,6 +12,7 @@
 //! built in code, set up a [`Shot`] of it with [`Options`], and draw that into a file or into memory, with a callback
 //! that sees each finished tile and can cancel. [`World::map`] bakes true-scale maps in the same way. Nothing is printed: warnings are returned.
 
+pub mod command;
 mod compass;
 mod error;
 mod framing;

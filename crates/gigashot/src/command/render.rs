@@ -5,9 +5,8 @@ use std::{
     mem::ManuallyDrop,
 };
 
-use gigashot::{Error, World};
-
-use crate::{Failure, arguments::Render, progress, terminal};
+use super::{Failure, arguments::Render, progress, terminal};
+use crate::{Error, World};
 
 pub fn run(arguments: &Render) -> Result<(), Failure> {
     let Render { scenes, output, dry_run, options } = arguments;

@@ -5,13 +5,12 @@ use std::{
     path::Path,
 };
 
-use gigashot::{
+use super::{Failure, arguments::Map, progress, terminal};
+use crate::{
     Error, MapOptions, World,
     map::{Floors, Level, read_project},
     options::OutputOptions,
 };
-
-use crate::{Failure, arguments::Map, progress, terminal};
 
 pub fn run(arguments: &Map) -> Result<(), Failure> {
     let mut stale = 0;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gigashot::{MapOptions, Options};
+use crate::{MapOptions, Options};
 
 const EXAMPLES: &str = "\
 Examples:

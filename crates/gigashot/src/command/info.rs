@@ -5,13 +5,13 @@ use std::{
     mem::ManuallyDrop,
 };
 
-use gigashot::{
+use indicatif::HumanCount;
+
+use super::{Failure, arguments, terminal::escaped};
+use crate::{
     Info, World,
     info::{NodeInfo, Projection},
 };
-use indicatif::HumanCount;
-
-use crate::{Failure, arguments, terminal::escaped};
 
 /// The most nodes in the text listing.
 const MOST_NODES: usize = 60;

@@ -1,4 +1,4 @@
-//! The `gigashot` command: a thin shell over the library.
+//! The `gigashot` command: a thin shell over the library, for the binary and for Python's wheel.
 
 mod arguments;
 mod info;
@@ -8,11 +8,12 @@ mod progress;
 mod render;
 mod terminal;
 
-use std::{io, process::ExitCode};
+use std::{ffi::OsString, io};
 
 use arguments::{Arguments, Command};
 use clap::Parser;
-use gigashot::{Error, OutputError};
+
+use crate::{Error, OutputError};
 
 /// Why the command failed.
 #[derive(Debug, thiserror::Error)]
@@ -25,23 +26,24 @@ enum Failure {
     Stale(usize),
 }
 
-fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+/// Runs the command line, which starts with the program's name, and returns the exit status.
+///
+/// The process should then end: signal handlers stay, scenes are not freed, and `--help` or wrong usage exits at once.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = match Arguments::parse_from(arguments).command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Map(arguments) => map::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     };
     let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         // The reader has had enough, as `head` does. Half a listing is of use; half a picture is not.
-        Err(Failure::Print(cause)) if is_closed(&cause) => ExitCode::SUCCESS,
-        Err(Failure::Library(Error::Output(OutputError::Write { cause, .. }))) if is_closed(&cause) => {
-            ExitCode::FAILURE
-        }
+        Err(Failure::Print(cause)) if is_closed(&cause) => 0,
+        Err(Failure::Library(Error::Output(OutputError::Write { cause, .. }))) if is_closed(&cause) => 1,
         Err(failure) => {
             terminal::tell("error", &failure.to_string());
-            ExitCode::from(if matches!(failure, Failure::Library(Error::Usage(_))) { 2 } else { 1 })
+            if matches!(failure, Failure::Library(Error::Usage(_))) { 2 } else { 1 }
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use gigashot::{Error, OnProgress};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::interrupt::Interrupt;
+use super::interrupt::Interrupt;
+use crate::{Error, OnProgress};
 
 /// Runs a job under the bar, and lets Ctrl-C cancel it.
 ///

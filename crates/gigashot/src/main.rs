@@ -1,0 +1,5 @@
+//! The `gigashot` command.
+
+fn main() -> std::process::ExitCode {
+    gigashot::command::main(std::env::args_os()).into()
+}

@@ -107,7 +107,7 @@ pub fn compile(stage: &Stage, style: &Style, seen: &[bool], isa: Isa) -> (Vec<Pr
     let warnings: BTreeSet<_> = failures.collect();
 
     let mut has_colours = vec![false; wanted.len()];
-    scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.colours.is_some());
+    scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());
     let programs = materials.into_iter().zip(wanted).zip(has_colours).map(|((material, wanted), has_colours)| {
         let found = wanted.map(|map| {
             map.and_then(|(texture, content)| {

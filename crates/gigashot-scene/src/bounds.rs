@@ -8,7 +8,7 @@ use crate::{Mesh, Scene, mesh::CHUNK};
 const EMPTY: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
 impl Scene {
-    /// The least and the greatest corner of the tight box around every placed triangle, if there is one.
+    /// The least and the greatest corner of the tight box around all that is placed, if there is anything.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
         let local: Vec<[DVec3; 2]> = self.meshes.par_iter().map(|mesh| tight(mesh, &DAffine3::IDENTITY)).collect();
         let mut bounds = EMPTY;
@@ -29,9 +29,9 @@ fn union(a: [DVec3; 2], b: [DVec3; 2]) -> [DVec3; 2] {
     [a[0].min(b[0]), a[1].max(b[1])]
 }
 
-/// Goes by the triangles, because meshes may share an array of positions.
+/// Goes by the corners, because meshes may share an array of positions.
 fn tight(mesh: &Mesh, placed: &DAffine3) -> [DVec3; 2] {
-    let point = |&index: &u32| [placed.transform_point3(Vec3::from(mesh.positions[index as usize]).as_dvec3()); 2];
-    let chunks = mesh.triangles.as_flattened().par_chunks(CHUNK);
-    chunks.map(|chunk| chunk.iter().map(point).fold(EMPTY, union)).reduce(|| EMPTY, union)
+    let point = |corner: [f32; 3]| [placed.transform_point3(Vec3::from(corner).as_dvec3()); 2];
+    let starts = (0..mesh.corner_count()).into_par_iter().step_by(CHUNK);
+    starts.map(|start| mesh.corners(start..start + CHUNK).map(point).fold(EMPTY, union)).reduce(|| EMPTY, union)
 }

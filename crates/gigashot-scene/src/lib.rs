@@ -37,6 +37,6 @@ pub use gltf::EmbeddedMap;
 pub use image::Image;
 pub use layers::{Layers, Mapped};
 pub use material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
-pub use mesh::Mesh;
+pub use mesh::{Marks, Mesh};
 pub use scene::{Camera, Cone, Instance, Lamp, Lens, Node, Scene, Sun};
 pub use transform::Transform;

@@ -85,6 +85,16 @@ impl Scene {
         self.instances.iter().map(|instance| self.meshes[instance.mesh].triangles.len() as u64).sum()
     }
 
+    /// Lines in the world, counted like triangles.
+    pub fn line_count(&self) -> u64 {
+        self.instances.iter().map(|instance| self.meshes[instance.mesh].line_count() as u64).sum()
+    }
+
+    /// Points in the world, counted like triangles.
+    pub fn point_count(&self) -> u64 {
+        self.instances.iter().map(|instance| self.meshes[instance.mesh].point_count() as u64).sum()
+    }
+
     /// For each node, whether it or one of its ancestors passes `test`. Every node is tested once.
     pub fn nodes_under(&self, mut test: impl FnMut(&Node) -> bool) -> Vec<bool> {
         let mut under: Vec<bool> = Vec::with_capacity(self.nodes.len());

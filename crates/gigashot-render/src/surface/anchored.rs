@@ -116,7 +116,7 @@ impl Anchored {
     /// The vertex colours, or white.
     #[inline(always)]
     pub fn colour(&self, mesh: &Mesh) -> Plane {
-        self.plane(mesh.colours.as_deref().map_or([Vec4::ONE; 3], |colours| self.corners(colours).map(Vec4::from)))
+        self.plane(each!(at in 3 => mesh.colour(self.vertices[at]).into()))
     }
 
     /// Whether the eye is behind the triangle.

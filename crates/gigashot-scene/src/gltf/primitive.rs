@@ -6,43 +6,37 @@ use super::{
     schema::{Primitive, Whole},
 };
 use crate::{
-    Array, Error, Mesh,
+    Array, Error, Marks, Mesh,
     error::{Result, intact},
     mesh::highest_index,
 };
 
+const POINTS: usize = 0;
+const LINES: usize = 1;
+const LINE_LOOP: usize = 2;
+const LINE_STRIP: usize = 3;
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
-/// The name of what a primitive draws, if that is not triangles.
-pub fn undrawn(primitive: &Primitive) -> Option<&'static str> {
-    match primitive.mode?.0 {
-        0 => Some("points"),
-        1..TRIANGLES => Some("lines"),
-        _ => None,
-    }
-}
-
-/// Reads the attributes that the material needs. `None` if there is no triangle.
+/// Reads the attributes that the material needs. `None` if there is nothing to draw.
 pub fn read(accessors: &Accessors, primitive: &Primitive, material: &Slot) -> Result<Option<Mesh>> {
     let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(None) };
     let (positions, index) = (accessors.floats(positions, Meaning::Position)?, positions);
     let count = positions.len();
     let mode = primitive.mode.map_or(TRIANGLES, |mode| mode.0);
-    let (triangles, highest) =
+    let (bare, highest) =
         accessors.once(Made::Triangles { accessor: primitive.indices.unwrap_or(index).0, mode }, || {
-            let indices = match primitive.indices {
-                Some(indices) => accessors.indices(indices)?,
-                None => (0..u32::try_from(count).unwrap_or(u32::MAX)).collect::<Vec<u32>>().into(),
-            };
-            let triangles = assemble(accessors, &indices, mode)?;
-            Ok((triangles.clone(), highest_index(triangles.as_flattened())))
+            let indices = primitive.indices.map(|indices| accessors.indices(indices)).transpose()?;
+            let bare = assemble(accessors, indices, count, mode)?;
+            let highest = bare.indices().map_or(0, highest_index);
+            Ok((bare, highest))
         })?;
-    if triangles.is_empty() {
+    let bare = Mesh { positions, material: material.index, ..bare };
+    if bare.corner_count() == 0 {
         return Ok(None);
     }
-    intact!((highest as usize) < count, "a triangle uses vertex {highest} of {count}");
+    intact!((highest as usize) < count, "a primitive uses vertex {highest} of {count}");
     let attributes = Attributes { accessors, primitive, count };
     let uvs = |slot: usize| match material.uv_sets.get(slot) {
         Some(set) => attributes.get(&format!("TEXCOORD_{set}"), Meaning::Number),
@@ -55,7 +49,7 @@ pub fn read(accessors: &Accessors, primitive: &Primitive, material: &Slot) -> Re
         normals,
         uvs: [uvs(0)?, uvs(1)?],
         colours: attributes.get("COLOR_0", Meaning::Fraction)?,
-        ..Mesh::new(positions, triangles, material.index)
+        ..bare
     }))
 }
 
@@ -78,7 +72,28 @@ impl Attributes<'_> {
     }
 }
 
-fn assemble(accessors: &Accessors, indices: &Array<u32>, mode: usize) -> Result<Array<[u32; 3]>> {
+/// A mesh without vertices, which says how `count` of them are joined.
+fn assemble(accessors: &Accessors, indices: Option<Array<u32>>, count: usize, mode: usize) -> Result<Mesh> {
+    if mode == POINTS {
+        return Ok(Mesh { marks: Some(Marks::Points(indices)), ..Mesh::new([], [], 0) });
+    }
+    let indices = indices.unwrap_or_else(|| (0..u32::try_from(count).unwrap_or(u32::MAX)).collect::<Vec<u32>>().into());
+    Ok(match mode {
+        LINES | LINE_LOOP | LINE_STRIP => Mesh::lines([], lines(accessors, &indices, mode)?, 0),
+        _ => Mesh::new([], triangles(accessors, &indices, mode)?, 0),
+    })
+}
+
+fn lines(accessors: &Accessors, indices: &Array<u32>, mode: usize) -> Result<Array<[u32; 2]>> {
+    if mode == LINES {
+        return Ok(indices.view(|indices| Some(indices.as_chunks().0)).expect("the view always succeeds"));
+    }
+    accessors.budget.spend(indices.len(), size_of::<[u32; 2]>())?;
+    let closing = if let (LINE_LOOP, &[first, .., last]) = (mode, &**indices) { Some([last, first]) } else { None };
+    Ok(indices.windows(2).map(|pair| [pair[0], pair[1]]).chain(closing).collect::<Vec<[u32; 2]>>().into())
+}
+
+fn triangles(accessors: &Accessors, indices: &Array<u32>, mode: usize) -> Result<Array<[u32; 3]>> {
     if mode == TRIANGLES {
         return Ok(indices.view(|indices| Some(indices.as_chunks().0)).expect("the view always succeeds"));
     }

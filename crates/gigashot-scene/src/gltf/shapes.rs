@@ -87,10 +87,7 @@ impl<'a> Importer<'a> {
         self.accessors.budget.spend(mesh.primitives.len(), size_of::<Mesh>())?;
         let mut parts = Vec::with_capacity(mesh.primitives.len());
         for primitive in &mesh.primitives {
-            match primitive::undrawn(primitive) {
-                Some(kind) => self.unsupported(kind),
-                None => parts.push((primitive, self.material(primitive.material)?)),
-            }
+            parts.push((primitive, self.material(primitive.material)?));
         }
         let weights = node.weights.as_deref().unwrap_or(&mesh.weights);
         let weights = if weights.iter().all(|&weight| weight == 0.0) { &[] } else { weights };

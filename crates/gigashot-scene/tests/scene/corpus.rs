@@ -25,7 +25,7 @@ fn every_scene_opens_or_names_the_extension_it_needs() {
     for path in paths {
         match Scene::open(&path) {
             Ok(scene) => {
-                assert!(scene.triangle_count() > 0 || !scene.unsupported().is_empty(), "{path:?}");
+                assert!(scene.bounds().is_some() || !scene.unsupported().is_empty(), "{path:?}");
                 scene.images().iter().for_each(|image| _ = pixels(image).unwrap());
             }
             Err(error) => assert!(error.to_string().contains("requires KHR_"), "{error}"),

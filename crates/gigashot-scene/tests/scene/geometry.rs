@@ -55,6 +55,20 @@ fn sparse_values_replace_zeros() {
 }
 
 #[test]
+fn points_lines_loops_and_strips_join_their_vertices() {
+    let modes: [&[f32]; 4] = [&[0., 1., 2.], &[0., 1.], &[0., 1., 1., 2., 2., 0.], &[0., 1., 1., 2.]];
+    for (mode, expected) in modes.into_iter().enumerate() {
+        let mut gltf = Gltf::triangle();
+        gltf.attribute("POSITION", &[[0.0_f32; 3], [1.0; 3], [2.0; 3]], FLOAT, "VEC3");
+        gltf.primitive()["mode"] = json!(mode);
+        let scene = gltf.open().unwrap();
+        assert_eq!(Vec::from_iter(scene.meshes()[0].corners(0..99).map(|corner| corner[0])), expected);
+        assert_eq!(scene.point_count() + 2 * scene.line_count(), expected.len() as u64);
+        assert_eq!(scene.bounds().unwrap()[1][0], if mode == 1 { 1.0 } else { 2.0 });
+    }
+}
+
+#[test]
 fn strips_and_fans_keep_their_winding() {
     for (mode, expected) in [(5, [[0, 1, 2], [1, 3, 2]]), (6, [[1, 2, 0], [2, 3, 0]])] {
         let mut gltf = Gltf::triangle();

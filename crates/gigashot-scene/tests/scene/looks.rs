@@ -48,11 +48,10 @@ fn cameras_and_suns_lose_their_nodes_scale() {
 #[test]
 fn what_is_not_drawn_is_named() {
     let mut gltf = Gltf::triangle();
-    gltf.primitive()["mode"] = json!(1);
     gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_xmp_json_ld", "KHR_lights_punctual"]);
     gltf.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "spot"}]}});
     gltf.json["nodes"][0]["extensions"] = json!({"KHR_lights_punctual": {"light": 0}});
     let scene = gltf.open().unwrap();
-    assert_eq!(scene.unsupported(), ["KHR_materials_sheen", "lines", "spot lights"]);
-    assert_eq!(scene.warnings().len(), 3);
+    assert_eq!(scene.unsupported(), ["KHR_materials_sheen", "spot lights"]);
+    assert_eq!(scene.warnings().len(), 2);
 }

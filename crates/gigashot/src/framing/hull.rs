@@ -13,6 +13,8 @@ use super::bounds::Bounds;
 
 /// Instances or triangles in one box.
 const RUN: usize = 256;
+/// The corners of that many triangles. Lines and points are boxed by the same number of corners.
+const CORNERS: usize = 3 * RUN;
 
 /// Boxes and triangles that one query may test, which takes a few milliseconds. Past that, a box gives the answer.
 const BUDGET: usize = 1 << 19;
@@ -20,7 +22,7 @@ const BUDGET: usize = 1 << 19;
 /// An answer may be too large by this share of the scene's size.
 const TOLERANCE: f64 = 1e-9;
 
-/// The outer shape of the triangles that a scene draws.
+/// The outer shape of what a scene draws.
 pub(crate) struct Hull {
     scene: Arc<Scene>,
     meshes: Arc<[MeshBoxes]>,
@@ -33,13 +35,13 @@ pub(crate) struct Hull {
 
 struct MeshBoxes {
     whole: Bounds,
-    triangle_runs: Vec<Bounds>,
+    corner_runs: Vec<Bounds>,
 }
 
 impl Hull {
     pub fn new(scene: Arc<Scene>) -> Self {
         let meshes: Arc<[_]> = scene.meshes().par_iter().map(MeshBoxes::new).collect::<Vec<_>>().into();
-        let is_drawn = |&index: &usize| !meshes[scene.instances()[index].mesh].triangle_runs.is_empty();
+        let is_drawn = |&index: &usize| !meshes[scene.instances()[index].mesh].corner_runs.is_empty();
         let members = (0..scene.instances().len()).filter(is_drawn).collect();
         let mut hull = Self { scene, meshes, members, member_runs: Vec::new(), loose: Bounds::EMPTY };
         hull.loose = hull.around(&hull.members);
@@ -67,11 +69,11 @@ impl Hull {
         // At least this far on every side, the backdrop goes on.
         let margins = (inner.min - outer.min).min(outer.max - inner.max);
         let surrounds = (0..3).all(|axis| up[axis] != 0.0 || margins[axis] > 2.0 * inner.diagonal());
-        let triangles = |indices: &[usize]| -> usize {
-            indices.iter().map(|&index| self.scene.meshes()[self.scene.instances()[index].mesh].triangles.len()).sum()
+        let corners = |indices: &[usize]| -> usize {
+            indices.iter().map(|&index| self.scene.meshes()[self.scene.instances()[index].mesh].corner_count()).sum()
         };
         let (scene, meshes) = (self.scene.clone(), self.meshes.clone());
-        (surrounds && triangles(&members) > triangles(&backdrop)).then_some(Self {
+        (surrounds && corners(&members) > corners(&backdrop)).then_some(Self {
             scene,
             meshes,
             members,
@@ -129,23 +131,22 @@ impl Hull {
                 }
                 Part::Instance(index) => {
                     let (local, offset) = seen_from(&instances[index]);
-                    let runs = &self.meshes[instances[index].mesh].triangle_runs;
+                    let runs = &self.meshes[instances[index].mesh].corner_runs;
                     let candidates = (runs.iter().enumerate())
-                        .map(|(run, bounds)| Candidate(bounds.reach(local) + offset, Part::Triangles(index, run)));
+                        .map(|(run, bounds)| Candidate(bounds.reach(local) + offset, Part::Corners(index, run)));
                     open.extend(candidates.filter(|candidate| candidate.0 > best));
                     work += runs.len().min(RUN * RUN);
                 }
-                Part::Triangles(index, run) => {
+                Part::Corners(index, run) => {
                     let (instance, (local, offset)) = (&instances[index], seen_from(&instances[index]));
                     let mesh = &self.scene.meshes()[instance.mesh];
-                    let triangles = mesh.triangles.chunks(RUN).nth(run).unwrap_or_default();
-                    for corner in corners(mesh, triangles).map(|corner| corner.as_dvec3()) {
+                    for corner in corners(mesh, run).map(|corner| corner.as_dvec3()) {
                         let score = local.dot(corner) + offset;
                         if score > best {
                             (best, vertex) = (score, instance.world_from_mesh.transform_point3(corner) - origin);
                         }
                     }
-                    work += triangles.len();
+                    work += RUN.min(mesh.corner_count() / 3);
                 }
             }
         }
@@ -155,7 +156,7 @@ impl Hull {
 
 impl MeshBoxes {
     fn new(mesh: &Mesh) -> Self {
-        let triangle_runs: Vec<_> = (mesh.triangles.par_chunks(RUN).with_min_len(16))
+        let corner_runs: Vec<_> = ((0..mesh.corner_count().div_ceil(CORNERS)).into_par_iter().with_min_len(16))
             .map(|run| {
                 let (min, max) = corners(mesh, run).fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), corner| {
                     (min.min(corner), max.max(corner))
@@ -163,14 +164,12 @@ impl MeshBoxes {
                 Bounds { min: min.as_dvec3(), max: max.as_dvec3() }
             })
             .collect();
-        Self { whole: triangle_runs.iter().copied().fold(Bounds::EMPTY, Bounds::union), triangle_runs }
+        Self { whole: corner_runs.iter().copied().fold(Bounds::EMPTY, Bounds::union), corner_runs }
     }
 }
 
-/// Going by the triangles leaves out vertices that nothing uses.
-fn corners<'a>(mesh: &'a Mesh, triangles: &'a [[u32; 3]]) -> impl Iterator<Item = Vec3> + 'a {
-    let positions = &*mesh.positions;
-    triangles.as_flattened().iter().map(|&index| Vec3::from(positions[index as usize]))
+fn corners(mesh: &Mesh, run: usize) -> impl Iterator<Item = Vec3> {
+    mesh.corners(run * CORNERS..(run + 1) * CORNERS).map(Vec3::from)
 }
 
 /// Among equal limits the smallest part comes first, so that a level plain of instances is not opened whole.
@@ -178,7 +177,7 @@ fn corners<'a>(mesh: &'a Mesh, triangles: &'a [[u32; 3]]) -> impl Iterator<Item 
 enum Part {
     Instances(usize),
     Instance(usize),
-    Triangles(usize, usize),
+    Corners(usize, usize),
 }
 
 /// A part, and the most that any vertex in it can score.

@@ -37,18 +37,15 @@ pub(super) fn warning(subject: &Subject, up: Up) -> Option<String> {
 
 /// The box around the vertices that are not far from where most are.
 fn bulk(scene: &Scene) -> Bounds {
-    let stride = (3 * scene.triangle_count() as usize / SAMPLED) | 1;
-    let (mut points, mut next) = (Vec::new(), 0);
+    let corners = 3 * scene.triangle_count() + 2 * scene.line_count() + scene.point_count();
+    let (mut points, mut next, stride) = (Vec::new(), 0, (corners as usize / SAMPLED) | 1);
     for instance in scene.instances() {
         let mesh = &scene.meshes()[instance.mesh];
-        let corners = mesh.triangles.as_flattened();
-        while let Some(&vertex) = corners.get(next) {
-            points.push(
-                instance.world_from_mesh.transform_point3(Vec3::from(mesh.positions[vertex as usize]).as_dvec3()),
-            );
+        while let Some(corner) = mesh.corners(next..next + 1).next() {
+            points.push(instance.world_from_mesh.transform_point3(Vec3::from(corner).as_dvec3()));
             next += stride;
         }
-        next -= corners.len();
+        next -= mesh.corner_count();
     }
     let quantile = |share: f64, of: &dyn Fn(&DVec3) -> f64| {
         let mut values: Vec<_> = points.iter().map(of).collect();

@@ -134,9 +134,10 @@ impl Scene {
         }
     }
 
-    /// Moves all of `other` into this world, after what is here already.
+    /// Moves all of `other` into this world, after what is here already, turned and scaled into its axes and unit.
     pub fn merge(&mut self, mut other: Scene) -> Result<()> {
         check_instance_count(self.instances.len() + other.instances.len())?;
+        self.agree_with(&mut other)?;
         let nodes = self.nodes.len();
         other.materials.iter_mut().flat_map(Material::maps_mut).for_each(|map| map.image += self.images.len());
         other.meshes.iter_mut().for_each(|mesh| mesh.material += self.materials.len());

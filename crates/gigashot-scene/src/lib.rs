@@ -15,12 +15,16 @@
 //! # Ok::<(), gigashot_scene::Error>(())
 //! ```
 
+#[allow(dead_code)]
+mod anchor;
 mod array;
 mod bounds;
 mod build;
+mod convention;
 mod demo;
 mod error;
 mod files;
+mod format;
 mod gltf;
 mod image;
 mod layers;
@@ -32,7 +36,9 @@ mod scene;
 mod transform;
 
 pub use array::Array;
+pub use convention::Up;
 pub use error::Error;
+pub use format::EXTENSIONS;
 pub use gltf::EmbeddedMap;
 pub use image::Image;
 pub use layers::{Layers, Mapped};

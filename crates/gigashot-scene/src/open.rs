@@ -6,11 +6,12 @@ use crate::{
     Array, Scene, demo,
     error::Result,
     files::{self, SideFiles, unreadable},
+    format::Format,
     gltf,
 };
 
 impl Scene {
-    /// Reads a `.gltf` or `.glb` file, or generates a demo such as `demo:city`. Works on rayon's current pool.
+    /// Reads a [scene file](crate::EXTENSIONS), or generates a demo such as `demo:city`. Works on rayon's current pool.
     ///
     /// Large files are mapped, not copied: do not overwrite one in place while the scene is alive.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -54,7 +55,10 @@ impl Scene {
 }
 
 fn read(path: &Path) -> Result<Scene> {
-    let mut scene = gltf::import(files::read(path).map_err(unreadable)?, SideFiles::beside(path).map_err(unreadable)?)?;
+    let (file, files) = (files::read(path).map_err(unreadable)?, SideFiles::beside(path).map_err(unreadable)?);
+    let mut scene = match Format::of(path, &file)? {
+        Format::Gltf => gltf::import(file, files)?,
+    };
     scene.files.insert(0, path.canonicalize().map_err(unreadable)?);
     Ok(scene)
 }

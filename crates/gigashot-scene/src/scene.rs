@@ -18,6 +18,8 @@ pub struct Scene {
     pub(crate) warnings: Vec<String>,
     pub(crate) files: Vec<std::path::PathBuf>,
     pub(crate) unsupported: Vec<String>,
+    pub(crate) up: Option<crate::Up>,
+    pub(crate) unit: Option<f64>,
     /// The bytes that the scene was made from.
     pub(crate) sources: Vec<Array<u8>>,
     /// Whether code has added anything that `sources` does not account for.

@@ -11,6 +11,10 @@ pub struct Info {
     pub counts: Counts,
     /// The box around every placed triangle, if there is one.
     pub bounds: Option<Bounds>,
+    /// The upward axis, where the file or its format tells it.
+    pub up: Option<gigashot_scene::Up>,
+    /// The length of a unit in metres, likewise.
+    pub unit: Option<f64>,
     /// In the file's order; the first is the default.
     pub cameras: Vec<CameraInfo>,
     /// The directional lights.
@@ -131,6 +135,8 @@ impl Info {
         Self {
             counts,
             bounds: scene.bounds().map(|[min, max]| Bounds { min, max }),
+            up: scene.up(),
+            unit: scene.unit(),
             cameras: scene.cameras().iter().map(|camera| describe_camera(scene, camera)).collect(),
             lights: lights.collect(),
             nodes: describe_nodes(scene),

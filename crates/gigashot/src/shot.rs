@@ -8,7 +8,6 @@ use gigashot_render::{Renderer, Settings};
 
 use crate::{
     Error, Options, Surface, World,
-    compass::Compass,
     error::tolerate,
     framing::{Framing, frame},
     light, style,
@@ -98,7 +97,7 @@ impl<'a> Shot<'a> {
     }
 
     fn settings(&self, linear: bool) -> Settings {
-        let (compass, look) = (Compass::new(self.options.camera.up), &self.options.look);
+        let (compass, look) = (self.subject.compass(self.options.camera.up), &self.options.look);
         let settings = light::settings(self.subject.scene(), look, compass, self.framing.key_axes, linear);
         Settings { style: style::resolve(look, self.size(), || self.subject.heights(compass.up)), ..settings }
     }

@@ -10,8 +10,9 @@ use glam::DVec3;
 
 use crate::{
     Error,
+    compass::Compass,
     framing::{Hull, has_surface},
-    options::Selection,
+    options::{Selection, Up},
     pattern::Patterns,
     threads::on_threads,
 };
@@ -80,6 +81,11 @@ impl Subject {
 
     pub fn hull(&self) -> &Hull {
         build_once(&self.hull, || Hull::new(self.scene.clone()))
+    }
+
+    /// The directions of the axis that was given, or else of the scene's own.
+    pub fn compass(&self, up: Option<Up>) -> Compass {
+        Compass::new(Up::of(up, &self.scene))
     }
 
     /// The least and the greatest height.

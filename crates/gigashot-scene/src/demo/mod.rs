@@ -16,5 +16,6 @@ pub(crate) fn generate(name: &str) -> Result<Scene> {
         _ => Err(Error("there is no such demo; try demo:city, demo:dungeon or demo:forest".into())),
     }?;
     scene.sources.push(format!("demo:{name} {}", env!("CARGO_PKG_VERSION")).into_bytes().into());
+    (scene.up, scene.unit) = (Some(crate::Up::Y), Some(1.0));
     Ok(scene)
 }

@@ -55,6 +55,7 @@ pub(crate) fn import(file: Array<u8>, mut files: SideFiles) -> Result<Scene> {
     let Importer { mut scene, files, unsupported, .. } = importer;
     scene.warnings.extend(unsupported.iter().map(|name| format!("the picture leaves out {name} (not supported)")));
     scene.unsupported.extend(unsupported);
+    (scene.up, scene.unit) = (Some(crate::Up::Y), Some(1.0));
     scene.files.extend(files.paths());
     scene.sources.extend([&file].into_iter().chain(files.contents()).cloned());
     Ok(scene)

@@ -48,6 +48,8 @@ fn write_text(info: &Info, out: &mut impl Write) -> io::Result<()> {
         [format!("{} to {}", point(bounds.min), point(bounds.max)), format!("size {}", point(size))]
     });
     section("bounds", or_none(bounds.collect()))?;
+    section("up", vec![info.up.map_or("not given: Y unless --up says Z".into(), |up| format!("{up:?}"))])?;
+    section("unit", vec![info.unit.map_or("not given".into(), |metres| format!("{} m", brief(metres)))])?;
     let cameras = info.cameras.iter().enumerate().map(|(number, camera)| {
         let lens = match camera.projection {
             Projection::Perspective { fov } => format!("perspective, {} degrees", brief(fov)),

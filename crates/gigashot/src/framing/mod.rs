@@ -16,7 +16,6 @@ pub(crate) use sight::has_surface;
 
 use crate::{
     Error,
-    compass::Compass,
     options::{Angles, CameraOptions, Side},
     subject::Subject,
 };
@@ -47,10 +46,10 @@ pub(crate) fn frame(
     options: &CameraOptions,
     size_for: impl FnOnce(f64) -> Result<Size, Error>,
 ) -> Result<Framing, Error> {
-    let (scene, compass) = (subject.scene(), Compass::new(options.up));
+    let (scene, compass) = (subject.scene(), subject.compass(options.up));
     let orbit = options.orbit.or(options.view.map(Side::orbit));
     let (world_from_camera, lens, aspect) = if let Some(eye) = options.eye {
-        let (world_from_camera, lens) = by_hand(subject.hull(), eye.0.into(), options)?;
+        let (world_from_camera, lens) = by_hand(subject, eye.0.into(), options)?;
         (world_from_camera, lens, WIDESCREEN)
     } else if orbit.is_some() || options.fov.is_some() || options.ortho {
         return fitted(subject, orbit, options, size_for);
@@ -77,7 +76,7 @@ fn fitted(
     options: &CameraOptions,
     size_for: impl FnOnce(f64) -> Result<Size, Error>,
 ) -> Result<Framing, Error> {
-    let compass = Compass::new(options.up);
+    let compass = subject.compass(options.up);
     // A view that is asked for shows everything. The default one looks for what the scene is about.
     let detail = (orbit.is_none() && !options.ortho).then(|| subject.hull().without_backdrop(compass.up)).flatten();
     let hull = detail.as_ref().unwrap_or(subject.hull());
@@ -98,7 +97,8 @@ fn fitted(
     Ok(Framing { view: View { world_from_camera, lens, size }, key_axes: axes, warning: None })
 }
 
-fn by_hand(hull: &Hull, eye: DVec3, options: &CameraOptions) -> Result<(DAffine3, Lens), Error> {
+fn by_hand(subject: &Subject, eye: DVec3, options: &CameraOptions) -> Result<(DAffine3, Lens), Error> {
+    let hull = subject.hull();
     let bounds = hull.bounds();
     let target = options.target.map_or(bounds.centre(), |target| target.0.into());
     let back = (eye - target)
@@ -115,7 +115,7 @@ fn by_hand(hull: &Hull, eye: DVec3, options: &CameraOptions) -> Result<(DAffine3
         let near = (-behind / 2.0).max(distance.min(bounds.diagonal()) * 1e-7);
         (eye, Lens::Perspective { y_fov: fov.to_radians(), near, far: f64::INFINITY })
     };
-    Ok((DAffine3::from_mat3_translation(Compass::new(options.up).upright(back), eye), lens))
+    Ok((DAffine3::from_mat3_translation(subject.compass(options.up).upright(back), eye), lens))
 }
 
 /// The camera of this name, or without a name the first.

@@ -186,7 +186,7 @@ impl Map<'_> {
             "width": info.width,
             "height": info.height,
             "resolution": self.frame.resolution,
-            "up": if self.options.up == Up::Y { "y" } else { "z" },
+            "up": if self.options.up() == Up::Y { "y" } else { "z" },
             "world_to_pixel": info.world_to_pixel,
             "floors": Vec::from_iter(floors),
             "markers": Vec::from_iter(markers),

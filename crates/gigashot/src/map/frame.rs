@@ -28,10 +28,10 @@ pub(super) struct Frame {
 impl Frame {
     /// Sides that the options leave open grow to a multiple of `block`.
     pub fn new(subject: &Subject, options: &MapOptions, output: &mut OutputOptions, block: u32) -> Result<Self, Error> {
-        let compass = Compass::new(options.up).turned(options.north);
+        let compass = Compass::new(options.up()).turned(options.north);
         let reach = |direction: DVec3| match options.bounds {
             Some(Rectangle([a0, b0, a1, b1])) => {
-                let (a, b) = (direction.x, direction[options.up.ground_axis()]);
+                let (a, b) = (direction.x, direction[options.up().ground_axis()]);
                 (a * a0).max(a * a1) + (b * b0).max(b * b1)
             }
             None => subject.hull().reach(direction, DVec3::ZERO).0,

@@ -83,13 +83,14 @@ impl World {
 
     fn map_in_blocks(&self, options: &MapOptions, is_texture: bool) -> Result<Map<'_>, Error> {
         options.check()?;
+        let options = &options.for_scene(self.scene());
         on_threads(&options.output, || {
             let (subject, mut output) = (self.subject(&options.selection)?, options.output.clone());
             let frame = Frame::new(&subject, options, &mut output, if is_texture { 4 } else { 1 })?;
             let storeys = storeys::storeys(&subject, &frame, options);
             let (markers, idle) = markers::gather(subject.scene(), &options.markers)?;
             let (name, [bottom, top], mut warnings) = (subject.name(), frame.heights, subject.warnings().to_vec());
-            warnings.extend(options.bounds.is_none().then(|| speck::warning(&subject, options.up)).flatten());
+            warnings.extend(options.bounds.is_none().then(|| speck::warning(&subject, options.up())).flatten());
             warnings.extend(idle.iter().map(|pattern| format!("{name}: --markers `{pattern}` matches no node")));
             if let Some(cut) = storeys[0].cut.filter(|&cut| cut < bottom) {
                 let remedy = format!("the level's heights run from {bottom} to {top}");

@@ -32,9 +32,9 @@ pub struct MapOptions {
     #[arg(long, value_name = "A0,B0,A1,B1", allow_hyphen_values = true, help_heading = "Frame")]
     pub bounds: Option<Rectangle>,
 
-    /// The scene's upward axis
-    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true, help_heading = "Frame")]
-    pub up: Up,
+    /// The scene's upward axis (the file's unless given, or else y)
+    #[arg(long, value_name = "AXIS", ignore_case = true, help_heading = "Frame")]
+    pub up: Option<Up>,
 
     /// Where north, the top of the map, lies: degrees clockwise from -Z where Y is up, from +Y where Z is
     #[arg(long, value_name = "DEG", default_value = "0", allow_negative_numbers = true, help_heading = "Frame")]
@@ -48,7 +48,7 @@ pub struct MapOptions {
     #[arg(long, value_name = "auto|H1,H2,...", allow_hyphen_values = true, help_heading = "Interiors")]
     pub floors: Option<Floors>,
 
-    /// How far above each floor it is cut, and how tall a person is in the scene's units (2 unless given)
+    /// How far above each floor it is cut, and how tall a person is in the scene's units (2 m unless given)
     #[arg(long, value_name = "UNITS", allow_negative_numbers = true, help_heading = "Interiors")]
     pub head_height: Option<f64>,
 
@@ -68,7 +68,7 @@ pub struct MapOptions {
     #[arg(long, help_heading = "Drawn over the map")]
     pub scale_bar: bool,
 
-    /// What the scale bar calls a world unit (m unless given)
+    /// What the scale bar calls a world unit (the file's unless given, or else m)
     #[arg(long, value_name = "NAME", help_heading = "Drawn over the map")]
     pub unit: Option<String>,
 
@@ -126,6 +126,21 @@ impl MapOptions {
         require(self.grid.is_none_or(Spacing::is_valid), "--grid must be above 0")?;
         require(self.unit.is_none() || self.scale_bar, "--unit names the scale bar's unit; give --scale-bar too")?;
         self.look.check()
+    }
+
+    /// These options, with what they leave open taken from the scene's axes and unit.
+    pub(super) fn for_scene(&self, scene: &gigashot_scene::Scene) -> Self {
+        let unit = scene.unit().map(|_| scene.unit_name().unwrap_or("units").into()).filter(|_| self.scale_bar);
+        Self {
+            up: Some(Up::of(self.up, scene)),
+            head_height: self.head_height.or(scene.unit().map(|metres| self.head() / metres)),
+            unit: self.unit.clone().or(unit),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn up(&self) -> Up {
+        self.up.unwrap_or_default()
     }
 
     pub(super) fn head(&self) -> f64 {

@@ -90,7 +90,7 @@ impl Map<'_> {
 
     /// Adds the markers, grid, scale bar and arrow, and gives the warnings.
     fn furnish(&self, drawing: &mut Drawing, index: usize, has_markers: bool) -> Result<Vec<String>, Error> {
-        let (options, info, second) = (&self.options, self.info(), self.options.up.ground_axis());
+        let (options, info, second) = (&self.options, self.info(), self.options.up().ground_axis());
         let on_floor = self.markers.iter().filter(|marker| has_markers && info.floor_at(marker.position) == index);
         let markers = on_floor.map(|marker| gigashot_draw::Marker {
             at: [marker.position[0], marker.position[second]],

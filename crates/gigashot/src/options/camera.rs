@@ -40,9 +40,9 @@ pub struct CameraOptions {
     #[arg(long)]
     pub ortho: bool,
 
-    /// The scene's upward axis, for the camera, the sun and the sky
-    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
-    pub up: Up,
+    /// The scene's upward axis, for the camera, the sun and the sky (the file's unless given, or else y)
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    pub up: Option<Up>,
 }
 
 impl CameraOptions {
@@ -132,6 +132,11 @@ pub enum Up {
 }
 
 impl Up {
+    /// The axis that was given, or else the scene's own.
+    pub(crate) fn of(given: Option<Self>, scene: &gigashot_scene::Scene) -> Self {
+        given.unwrap_or(if scene.up() == Some(gigashot_scene::Up::Z) { Self::Z } else { Self::Y })
+    }
+
     /// The index of the axis that spans the ground with X.
     pub(crate) fn ground_axis(self) -> usize {
         if self == Self::Y { 2 } else { 1 }

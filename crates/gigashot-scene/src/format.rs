@@ -1,0 +1,28 @@
+//! The kinds of scene file, and which importer reads each.
+
+use std::path::Path;
+
+use crate::{Error, error::Result};
+
+/// The extensions of the files that [`Scene::open`](crate::Scene::open) reads, in lower case and without the dot.
+pub const EXTENSIONS: &[&str] = &["glb", "gltf"];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Gltf,
+}
+
+impl Format {
+    /// Goes by the first bytes where they tell, because uploads lose their names.
+    pub fn of(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        Ok(match (bytes, extension.as_str()) {
+            ([b'g', b'l', b'T', b'F', ..], _) => Self::Gltf,
+            (_, "glb" | "gltf") | ([b'{', ..], _) => Self::Gltf,
+            _ => {
+                let known = EXTENSIONS.join(", .");
+                return Err(Error(format!("this kind of file cannot be opened; export the scene as one of .{known}")));
+            }
+        })
+    }
+}

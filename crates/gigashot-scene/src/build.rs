@@ -158,6 +158,7 @@ impl Scene {
         self.cameras.extend(other.cameras);
         self.suns.extend(other.suns);
         self.lamps.extend(other.lamps);
+        self.choices.merge(other.choices);
         self.warnings.extend(other.warnings);
         self.sources.extend(other.sources);
         self.files.extend(other.files);

@@ -47,6 +47,13 @@ impl Material {
         Self { base_colour: [red, green, blue, 1.0], metallic: 0.0, ..Self::default() }
     }
 
+    /// The UV set that tangents follow, if the material needs tangents.
+    pub fn tangent_uv_set(&self) -> Option<usize> {
+        let Layers { clearcoat_normal, anisotropy, .. } = &self.layers;
+        let map = self.normal_map.or(clearcoat_normal.map).or(anisotropy.map);
+        map.map(|map| map.uv_set).or((anisotropy.factor > 0.0).then_some(0)).filter(|_| !self.unlit)
+    }
+
     /// Every map that the material has.
     pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
         let Self { base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map, layers, .. } = self;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    Array, Scene, demo,
+    Array, Loading, Scene, demo,
     error::Result,
     files::{self, SideFiles, unreadable},
     format::Format,
@@ -15,34 +15,42 @@ impl Scene {
     ///
     /// Large files are mapped, not copied: do not overwrite one in place while the scene is alive.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let mut scene = match path.to_str().and_then(|text| text.strip_prefix("demo:")) {
-            Some(name) => demo::generate(name),
-            None => read(path),
-        }
-        .map_err(|error| error.within(path.display()))?;
-        scene.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", path.display()));
-        scene.edited = false;
-        Ok(scene)
+        Self::open_all([path], &Loading::default())
     }
 
-    /// Opens several scenes as one world.
-    pub fn open_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
-        let mut scenes = paths.into_iter().map(Self::open);
-        let mut world = scenes.next().transpose()?.unwrap_or_default();
-        for scene in scenes {
-            world.merge(scene?)?;
+    /// Opens any number of scenes as one world, in the way that `loading` says.
+    pub fn open_all(paths: impl IntoIterator<Item = impl AsRef<Path>>, loading: &Loading) -> Result<Self> {
+        let (mut world, mut names) = (None::<Self>, Vec::new());
+        for path in paths {
+            let scene = open_one(path.as_ref(), loading)?;
+            names.push(path.as_ref().display().to_string());
+            match &mut world {
+                Some(world) => world.merge(scene)?,
+                None => world = Some(scene),
+            }
         }
-        Ok(world)
+        world.unwrap_or_default().loaded(loading).map_err(|error| error.within(names.join(", ")))
     }
 
     /// Reads a `.gltf` or `.glb` file that is in memory already. It cannot have side files.
     pub fn from_gltf(bytes: impl Into<Array<u8>>) -> Result<Self> {
-        Ok(Self { edited: false, ..gltf::import(bytes.into(), SideFiles::default())? })
+        Self::from_gltf_with(bytes, &Loading::default())
     }
 
-    /// A BLAKE3 hash of the scene's files, side files included, or `None` if code has added to the scene.
-    /// It reads them all, and takes no account of [`Scene::retain_instances`].
+    /// Like [`Scene::from_gltf`], in the way that `loading` says.
+    pub fn from_gltf_with(bytes: impl Into<Array<u8>>, loading: &Loading) -> Result<Self> {
+        gltf::import(bytes.into(), SideFiles::default(), loading)?.loaded(loading)
+    }
+
+    /// The last step of loading.
+    fn loaded(mut self, loading: &Loading) -> Result<Self> {
+        loading.check_against(&self.choices)?;
+        self.sources.push(loading.fingerprint().into());
+        Ok(Self { edited: false, ..self })
+    }
+
+    /// A BLAKE3 hash of the scene's files, side files included, and of how they were loaded; `None` if code has added
+    /// to the scene. It reads them all, and takes no account of [`Scene::retain_instances`].
     pub fn content_hash(&self) -> Option<[u8; 32]> {
         (!self.edited).then(|| {
             let mut hasher = blake3::Hasher::new();
@@ -54,10 +62,20 @@ impl Scene {
     }
 }
 
-fn read(path: &Path) -> Result<Scene> {
+fn open_one(path: &Path, loading: &Loading) -> Result<Scene> {
+    let mut scene = match path.to_str().and_then(|text| text.strip_prefix("demo:")) {
+        Some(name) => demo::generate(name),
+        None => read(path, loading),
+    }
+    .map_err(|error| error.within(path.display()))?;
+    scene.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", path.display()));
+    Ok(scene)
+}
+
+fn read(path: &Path, loading: &Loading) -> Result<Scene> {
     let (file, files) = (files::read(path).map_err(unreadable)?, SideFiles::beside(path).map_err(unreadable)?);
     let mut scene = match Format::of(path, &file)? {
-        Format::Gltf => gltf::import(file, files)?,
+        Format::Gltf => gltf::import(file, files, loading)?,
     };
     scene.files.insert(0, path.canonicalize().map_err(unreadable)?);
     Ok(scene)

@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use crate::{Array, Image, Material, Mesh};
+use crate::{Array, Choices, Image, Material, Mesh};
 
 /// Everything that a picture can show. Every index in it is valid and every transform is finite.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,7 @@ pub struct Scene {
     pub(crate) cameras: Vec<Camera>,
     pub(crate) suns: Vec<Sun>,
     pub(crate) lamps: Vec<Lamp>,
+    pub(crate) choices: Choices,
     pub(crate) warnings: Vec<String>,
     pub(crate) files: Vec<std::path::PathBuf>,
     pub(crate) unsupported: Vec<String>,
@@ -65,6 +66,11 @@ impl Scene {
     /// Every point and spot light.
     pub fn lamps(&self) -> &[Lamp] {
         &self.lamps
+    }
+
+    /// The scenes and variants that its files offer.
+    pub fn choices(&self) -> &Choices {
+        &self.choices
     }
 
     /// The files that it was read from, side files included, with links resolved.

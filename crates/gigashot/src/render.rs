@@ -5,7 +5,7 @@ use std::path::Path;
 use gigashot_image::{ImageSize, Output, OutputOptions, Size, no_progress};
 use gigashot_lanes::Isa;
 
-use crate::{Error, Options, World, threads::on_threads};
+use crate::{Error, Options, World, options::Loading, threads::on_threads};
 
 /// Draws scene files or demos into an image file or pyramid, and returns the warnings.
 pub fn render(
@@ -26,17 +26,18 @@ impl World {
     ) -> Result<Self, Error> {
         options.check()?;
         check_output(output.as_ref(), options.image_size(), options.look.has_alpha(), &options.output)?;
-        Self::open_with(scenes, &options.output)
+        Self::open_with(scenes, &options.loading, &options.output)
     }
 
-    /// Like [`World::open`], on as many threads as the options say.
+    /// Like [`World::open`], in the way that `loading` says and on as many threads as the options say.
     pub fn open_with(
         scenes: impl IntoIterator<Item = impl AsRef<Path>>,
+        loading: &Loading,
         options: &OutputOptions,
     ) -> Result<Self, Error> {
         Isa::selected()?;
         let scenes: Vec<_> = scenes.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        on_threads(options, || Self::open(scenes))?
+        on_threads(options, || Self::load(scenes, loading))?
     }
 }
 

@@ -5,9 +5,14 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use gigashot_scene::Scene;
+use gigashot_scene::{Loading, Scene};
 
-use crate::{Error, Info, Options, Shot, options::Selection, subject::Subject, threads::on_threads};
+use crate::{
+    Error, Info, Options, Shot,
+    options::{Selection, require},
+    subject::Subject,
+    threads::on_threads,
+};
 
 /// A loaded scene. The first picture builds its trees and decodes its textures; later ones reuse them, as long as
 /// they keep the same [`Selection`]. Threads may share it.
@@ -15,6 +20,7 @@ pub struct World {
     /// Stands for the scene in messages.
     name: String,
     paths: Vec<PathBuf>,
+    loading: Loading,
     scene: Arc<Scene>,
     latest: Mutex<Option<Arc<Subject>>>,
 }
@@ -22,19 +28,29 @@ pub struct World {
 impl World {
     /// Loads `.gltf` and `.glb` files, or demos such as `demo:city`, into one world, on rayon's current pool.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
+        Self::load(paths, &Loading::default())
+    }
+
+    pub(crate) fn load(paths: impl IntoIterator<Item = impl AsRef<Path>>, loading: &Loading) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
         let name = match &paths[..] {
             [] => return Err(Error::Usage("no scene is given".into())),
             [only] => only.display().to_string(),
             [first, rest @ ..] => format!("{} and {} more", first.display(), rest.len()),
         };
-        let world = Self::new(Scene::open_all(&paths)?);
-        Ok(Self { name, paths, ..world })
+        let world = Self::new(Scene::open_all(&paths, loading)?);
+        Ok(Self { name, paths, loading: loading.clone(), ..world })
     }
 
     /// Takes a scene that was built in code.
     pub fn new(scene: impl Into<Arc<Scene>>) -> Self {
-        Self { name: "the scene".into(), paths: Vec::new(), scene: scene.into(), latest: Mutex::default() }
+        Self {
+            name: "the scene".into(),
+            paths: Vec::new(),
+            loading: Loading::default(),
+            scene: scene.into(),
+            latest: Mutex::default(),
+        }
     }
 
     /// The meshes, materials, nodes, cameras and lights.
@@ -50,7 +66,16 @@ impl World {
     /// Sets up one picture: its size, camera and light. Nothing is drawn yet.
     pub fn shot(&self, options: &Options) -> Result<Shot<'_>, Error> {
         options.check()?;
+        self.check_loading(&options.loading)?;
         on_threads(&options.output, || Shot::new(self, self.subject(&options.selection)?, options))?
+    }
+
+    /// Fails if a picture asks for another way of loading than the world's, which it is too late for.
+    pub(crate) fn check_loading(&self, loading: &Loading) -> Result<(), Error> {
+        require(
+            *loading == self.loading || *loading == Loading::default(),
+            "options that say how a scene is loaded apply when it is opened; give these to `World::open_with`",
+        )
     }
 
     pub(crate) fn subject(&self, selection: &Selection) -> Result<Arc<Subject>, Error> {

@@ -3,27 +3,36 @@
 use super::schema::Document;
 use crate::error::{Result, require};
 
-const SUPPORTED: [&str; 10] = [
+const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
     "KHR_texture_transform",
 ];
 
-/// Beginnings of the names of extensions that change nothing in a still picture of the default scene.
-const INVISIBLE: [&str; 10] = [
+/// Beginnings of the names of extensions that change nothing in a still picture.
+const INVISIBLE: &[&str] = &[
     super::embed::EXTENSION,
     "KHR_animation_pointer",
     "KHR_audio",
     "KHR_implicit_shapes",
     "KHR_interactivity",
-    "KHR_materials_variants",
     "KHR_physics",
     "KHR_xmp",
     "MSFT_lod",

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{
-    Importer,
-    schema::{self, TextureInfo, Whole},
+    Importer, layers,
+    schema::{self, Map, TextureInfo, Whole},
     uri,
 };
 use crate::{AlphaMode, Error, Filter, Image, Material, Sampler, Texture, Wrap, error::Result};
@@ -15,7 +15,7 @@ pub struct Slot {
     pub index: usize,
     /// The `TEXCOORD` sets that become the mesh's first and second.
     pub uv_sets: Vec<usize>,
-    pub has_normal_map: bool,
+    pub needs_tangents: bool,
 }
 
 /// What has been read already, by its index in the file.
@@ -37,25 +37,30 @@ impl Importer<'_> {
             Some(index) => self.read_material(index.of("material", &self.document.materials)?, &mut uv_sets)?,
             None => Material::default(),
         };
-        let has_normal_map = material.normal_map.is_some();
-        let slot = Slot { index: self.scene.add_material(material).map_err(Error::damaged)?, uv_sets, has_normal_map };
+        let needs_tangents = material.tangent_uv_set().is_some();
+        let slot = Slot { index: self.scene.add_material(material).map_err(Error::damaged)?, uv_sets, needs_tangents };
         self.known.materials.insert(key, slot.clone());
         Ok(slot)
     }
 
     fn read_material(&mut self, source: &schema::Material, uv_sets: &mut Vec<usize>) -> Result<Material> {
-        let pbr = &source.pbr_metallic_roughness;
-        let share = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
-        let emission = source.extensions.emission.emissive_strength.unwrap_or(1.0);
-        let mut map = |info: &Option<TextureInfo>| info.as_ref().map_or(Ok(None), |info| self.texture(info, uv_sets));
+        let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+        let (unlit, emission) = (extensions.unlit.is_some(), extensions.emission.emissive_strength.unwrap_or(1.0));
+        let share = |factor: Option<f32>| factor.map_or(1.0, layers::share);
+        let mut map = |info: &Map| info.as_ref().map_or(Ok(None), |info| self.texture(info, uv_sets));
+        // Metal and roughness are then only a fallback for other readers.
+        let glossy = extensions.specular_glossiness.as_ref().filter(|_| !unlit);
+        let (colour, colour_map) = glossy.map_or((pbr.base_color_factor, &pbr.base_color_texture), |glossy| {
+            (glossy.diffuse_factor, &glossy.diffuse_texture)
+        });
         Ok(Material {
             flat_colour: None,
             name: source.name.clone(),
-            base_colour: pbr.base_color_factor.unwrap_or([1.0; 4]).map(|channel| share(Some(channel))),
-            base_colour_map: map(&pbr.base_color_texture)?,
-            metallic: share(pbr.metallic_factor),
-            roughness: share(pbr.roughness_factor),
-            metal_roughness_map: map(&pbr.metallic_roughness_texture)?,
+            base_colour: colour.unwrap_or([1.0; 4]).map(layers::share),
+            base_colour_map: map(colour_map)?,
+            metallic: glossy.map_or(share(pbr.metallic_factor), |_| 0.0),
+            roughness: glossy.map_or(share(pbr.roughness_factor), |glossy| 1.0 - share(glossy.glossiness_factor)),
+            metal_roughness_map: if glossy.is_some() { None } else { map(&pbr.metallic_roughness_texture)? },
             normal_map: map(&source.normal_texture)?,
             normal_scale: source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
             occlusion_map: map(&source.occlusion_texture)?,
@@ -68,8 +73,8 @@ impl Importer<'_> {
                 _ => AlphaMode::Opaque,
             },
             double_sided: source.double_sided,
-            unlit: source.extensions.unlit.is_some(),
-            layers: Default::default(),
+            unlit,
+            layers: layers::read(extensions, glossy, map)?,
         })
     }
 

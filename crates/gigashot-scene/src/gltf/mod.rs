@@ -4,10 +4,12 @@
 //! Every index and length in the file is checked where it is used, and no error depends on the order of threads.
 
 mod accessor;
+mod choices;
 mod container;
 mod embed;
 mod extensions;
 mod hierarchy;
+mod layers;
 mod material;
 mod meshopt;
 mod pose;
@@ -22,7 +24,7 @@ use std::collections::BTreeSet;
 
 pub use self::embed::EmbeddedMap;
 use self::{accessor::Accessors, hierarchy::Hierarchy, schema::Document, views::Budget};
-use crate::{Array, Node, Scene, error::Result, files::SideFiles};
+use crate::{Array, Loading, Node, Scene, error::Result, files::SideFiles};
 
 struct Importer<'a> {
     document: &'a Document,
@@ -33,14 +35,15 @@ struct Importer<'a> {
     scene: Scene,
 }
 
-pub(crate) fn import(file: Array<u8>, mut files: SideFiles) -> Result<Scene> {
+pub(crate) fn import(file: Array<u8>, mut files: SideFiles, loading: &Loading) -> Result<Scene> {
     let (mut document, binary) = container::parse(&file)?;
     let unsupported = extensions::unsupported(&document)?.into_iter().collect();
     if document.nodes.is_empty() {
         show_loose_meshes(&mut document);
     }
+    let choices = choices::apply(&mut document, loading);
     let hierarchy = Hierarchy::new(&document)?;
-    let scene = Scene { nodes: take_nodes(&mut document, &hierarchy), ..Scene::default() };
+    let scene = Scene { nodes: take_nodes(&mut document, &hierarchy), choices, ..Scene::default() };
     let buffers = views::buffers(&document, binary, &mut files);
     let budget = Budget::new(files.contents().iter().chain([&file]).map(|bytes| bytes.len() as u64).sum());
     let views = views::views(&document, &buffers, &budget);

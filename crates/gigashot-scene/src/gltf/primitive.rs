@@ -43,7 +43,7 @@ pub fn read(accessors: &Accessors, primitive: &Primitive, material: &Slot) -> Re
         None => Ok(None),
     };
     let normals = attributes.get("NORMAL", Meaning::Fraction)?;
-    let wants_tangents = material.has_normal_map && normals.is_some();
+    let wants_tangents = material.needs_tangents && normals.is_some();
     Ok(Some(Mesh {
         tangents: if wants_tangents { attributes.get("TANGENT", Meaning::Fraction)? } else { None },
         normals,

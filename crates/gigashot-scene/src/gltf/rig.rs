@@ -1,7 +1,9 @@
 //! Cameras and lights.
 
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
+
 use super::{Importer, schema};
-use crate::{Camera, Lens, error::Result, transform::without_scale};
+use crate::{Camera, Cone, Lamp, Lens, error::Result, transform::without_scale};
 
 impl Importer<'_> {
     /// Adds the camera and the light of the scene's node `node`. One that cannot work is a warning.
@@ -25,16 +27,29 @@ impl Importer<'_> {
         }
         let Some(held) = &source.extensions.punctual else { return Ok(()) };
         let light = held.light.of("light", &self.document.extensions.punctual.lights)?;
-        match light.r#type.as_str() {
-            "directional" => {
-                let irradiance =
-                    light.color.unwrap_or([1.0; 3]).map(|channel| channel * light.intensity.unwrap_or(1.0));
-                if let Err(error) = self.scene.add_sun(&light.name, placed.matrix3.z_axis.into(), irradiance) {
-                    self.scene.warnings.push(format!("{error}, and is left out"));
-                }
+        let intensity = light.color.unwrap_or([1.0; 3]).map(|channel| channel * light.intensity.unwrap_or(1.0));
+        let lamp = |cone| Lamp {
+            name: light.name.clone(),
+            position: placed.translation.into(),
+            intensity,
+            // Some exporters write 0 for no limit.
+            range: light.range.filter(|&range| range > 0.0).unwrap_or(f64::INFINITY),
+            cone,
+        };
+        let added = match light.r#type.as_str() {
+            "directional" => self.scene.add_sun(&light.name, placed.matrix3.z_axis.into(), intensity),
+            "point" => self.scene.add_lamp(lamp(None)),
+            "spot" => {
+                let outer = light.spot.outer_cone_angle.unwrap_or(FRAC_PI_4).clamp(0.0, FRAC_PI_2);
+                let inner = light.spot.inner_cone_angle.clamp(0.0, outer);
+                self.scene.add_lamp(lamp(Some(Cone { axis: (-placed.matrix3.z_axis).into(), inner, outer })))
             }
-            kind => self.unsupported(&format!("{} lights", kind.escape_debug())),
-        }
+            kind => {
+                self.unsupported(&format!("{} lights", kind.escape_debug()));
+                Ok(())
+            }
+        };
+        self.scene.warnings.extend(added.err().map(|error| format!("{error}, and is left out")));
         Ok(())
     }
 }

@@ -36,6 +36,9 @@ macro_rules! objects {
 
 pub type Attributes = BTreeMap<String, Whole>;
 
+/// Boxed, because a material has room for many and uses few.
+pub type Map = Option<Box<TextureInfo>>;
+
 objects! {
     pub struct Asset {
         pub version: String,
@@ -101,6 +104,11 @@ objects! {
         pub light: Whole,
     }
 
+    pub struct Mapping {
+        pub material: Whole,
+        pub variants: Vec<Whole>,
+    }
+
     pub struct Perspective {
         pub yfov: f64,
         pub znear: f64,
@@ -142,6 +150,16 @@ objects! {
     pub struct DocumentExtensions {
         #[serde(rename = "KHR_lights_punctual")]
         pub punctual: Lights,
+        #[serde(rename = "KHR_materials_variants")]
+        pub variants: Variants,
+    }
+
+    pub struct Variants {
+        pub variants: Vec<Variant>,
+    }
+
+    pub struct Variant {
+        pub name: String,
     }
 
     pub struct Lights {
@@ -153,9 +171,17 @@ objects! {
         pub r#type: String,
         pub color: Option<[f32; 3]>,
         pub intensity: Option<f32>,
+        pub range: Option<f64>,
+        pub spot: Spot,
+    }
+
+    pub struct Spot {
+        pub inner_cone_angle: f64,
+        pub outer_cone_angle: Option<f64>,
     }
 
     pub struct Scene {
+        pub name: String,
         pub nodes: Vec<Whole>,
     }
 
@@ -213,14 +239,24 @@ objects! {
         pub material: Option<Whole>,
         pub mode: Option<Whole>,
         pub targets: Vec<Attributes>,
+        pub extensions: PrimitiveExtensions,
+    }
+
+    pub struct PrimitiveExtensions {
+        #[serde(rename = "KHR_materials_variants")]
+        pub variants: Mappings,
+    }
+
+    pub struct Mappings {
+        pub mappings: Vec<Mapping>,
     }
 
     pub struct Material {
         pub name: String,
         pub pbr_metallic_roughness: MetalRoughness,
-        pub normal_texture: Option<TextureInfo>,
-        pub occlusion_texture: Option<TextureInfo>,
-        pub emissive_texture: Option<TextureInfo>,
+        pub normal_texture: Map,
+        pub occlusion_texture: Map,
+        pub emissive_texture: Map,
         pub emissive_factor: [f32; 3],
         pub alpha_mode: String,
         pub alpha_cutoff: Option<f32>,
@@ -230,10 +266,10 @@ objects! {
 
     pub struct MetalRoughness {
         pub base_color_factor: Option<[f32; 4]>,
-        pub base_color_texture: Option<TextureInfo>,
+        pub base_color_texture: Map,
         pub metallic_factor: Option<f32>,
         pub roughness_factor: Option<f32>,
-        pub metallic_roughness_texture: Option<TextureInfo>,
+        pub metallic_roughness_texture: Map,
     }
 
     pub struct MaterialExtensions {
@@ -241,6 +277,85 @@ objects! {
         pub unlit: Option<serde::de::IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         pub emission: Emission,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        pub specular_glossiness: Option<SpecularGlossiness>,
+        #[serde(rename = "KHR_materials_ior")]
+        pub ior: Ior,
+        #[serde(rename = "KHR_materials_specular")]
+        pub specular: Specular,
+        #[serde(rename = "KHR_materials_clearcoat")]
+        pub clearcoat: Clearcoat,
+        #[serde(rename = "KHR_materials_sheen")]
+        pub sheen: Sheen,
+        #[serde(rename = "KHR_materials_transmission")]
+        pub transmission: Transmission,
+        #[serde(rename = "KHR_materials_volume")]
+        pub volume: Volume,
+        #[serde(rename = "KHR_materials_iridescence")]
+        pub iridescence: Iridescence,
+        #[serde(rename = "KHR_materials_anisotropy")]
+        pub anisotropy: Anisotropy,
+    }
+
+    pub struct SpecularGlossiness {
+        pub diffuse_factor: Option<[f32; 4]>,
+        pub diffuse_texture: Map,
+        pub specular_factor: Option<[f32; 3]>,
+        pub glossiness_factor: Option<f32>,
+        pub specular_glossiness_texture: Map,
+    }
+
+    pub struct Ior {
+        pub ior: Option<f32>,
+    }
+
+    pub struct Specular {
+        pub specular_factor: Option<f32>,
+        pub specular_texture: Map,
+        pub specular_color_factor: Option<[f32; 3]>,
+        pub specular_color_texture: Map,
+    }
+
+    pub struct Clearcoat {
+        pub clearcoat_factor: f32,
+        pub clearcoat_texture: Map,
+        pub clearcoat_roughness_factor: f32,
+        pub clearcoat_roughness_texture: Map,
+        pub clearcoat_normal_texture: Map,
+    }
+
+    pub struct Sheen {
+        pub sheen_color_factor: [f32; 3],
+        pub sheen_color_texture: Map,
+        pub sheen_roughness_factor: f32,
+        pub sheen_roughness_texture: Map,
+    }
+
+    pub struct Transmission {
+        pub transmission_factor: f32,
+        pub transmission_texture: Map,
+    }
+
+    pub struct Volume {
+        pub thickness_factor: f32,
+        pub thickness_texture: Map,
+        pub attenuation_distance: Option<f32>,
+        pub attenuation_color: Option<[f32; 3]>,
+    }
+
+    pub struct Iridescence {
+        pub iridescence_factor: f32,
+        pub iridescence_texture: Map,
+        pub iridescence_ior: Option<f32>,
+        pub iridescence_thickness_minimum: Option<f32>,
+        pub iridescence_thickness_maximum: Option<f32>,
+        pub iridescence_thickness_texture: Map,
+    }
+
+    pub struct Anisotropy {
+        pub anisotropy_strength: f32,
+        pub anisotropy_rotation: f32,
+        pub anisotropy_texture: Map,
     }
 
     pub struct Emission {

@@ -1,6 +1,7 @@
 //! Scenes from files, from code and from the demos.
 
 mod building;
+mod choices;
 mod compression;
 mod corpus;
 mod demos;

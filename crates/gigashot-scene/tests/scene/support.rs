@@ -1,6 +1,6 @@
 //! A small glTF writer.
 
-use gigashot_scene::{Error, Scene};
+use gigashot_scene::{Error, Loading, Scene};
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
@@ -88,6 +88,11 @@ impl Gltf {
 
     pub fn open(&self) -> Result<Scene, Error> {
         Scene::from_gltf(self.glb())
+    }
+
+    /// Opens it with options as a settings file gives them.
+    pub fn open_with(&self, loading: Value) -> Result<Scene, Error> {
+        Scene::from_gltf_with(self.glb(), &serde_json::from_value::<Loading>(loading).unwrap())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{MapOptions, Options};
+use crate::{MapOptions, Options, options::Loading};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -112,4 +112,7 @@ pub struct Info {
     /// Print JSON, with every node
     #[arg(long)]
     pub json: bool,
+
+    #[command(flatten, next_help_heading = "Scene")]
+    pub loading: Loading,
 }

@@ -17,7 +17,8 @@ use crate::{
 const MOST_NODES: usize = 60;
 
 pub fn run(arguments: &arguments::Info) -> Result<(), Failure> {
-    let info = ManuallyDrop::new(World::open(&arguments.scenes.paths)?).info();
+    let world = World::open_with(&arguments.scenes.paths, &arguments.loading, &Default::default())?;
+    let info = ManuallyDrop::new(world).info();
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
         // JSON escapes only the first 32 control characters; any other can stand only inside a string.

@@ -51,7 +51,7 @@ fn levels(Map { scenes, output, config, options, .. }: &Map) -> Result<Vec<Level
 fn bake(Level { scenes, output, options }: &Level, arguments: &Map) -> Result<bool, Failure> {
     // A check writes nothing there, so it must work in a checkout that is read-only.
     let world = if arguments.check {
-        World::open_with(scenes, &options.output)
+        World::open_with(scenes, &options.loading, &options.output)
     } else {
         World::open_for_map(scenes, output, options)
     }?;

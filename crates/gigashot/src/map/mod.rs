@@ -78,11 +78,12 @@ impl World {
             Err(Error::Output(gigashot_image::OutputError::Limit(_))) if options.resolution.is_some() => {}
             outcome => outcome?,
         }
-        Self::open_with(scenes, &options.output)
+        Self::open_with(scenes, &options.loading, &options.output)
     }
 
     fn map_in_blocks(&self, options: &MapOptions, is_texture: bool) -> Result<Map<'_>, Error> {
         options.check()?;
+        self.check_loading(&options.loading)?;
         let options = &options.for_scene(self.scene());
         on_threads(&options.output, || {
             let (subject, mut output) = (self.subject(&options.selection)?, options.output.clone());

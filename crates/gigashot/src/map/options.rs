@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::{
     Error,
     options::{
-        Background, ImageSize, LookOptions, OutputOptions, Selection, Spacing, Up, require,
+        Background, ImageSize, Loading, LookOptions, OutputOptions, Selection, Spacing, Up, require,
         text::{from_text, list, numbers},
     },
 };
@@ -89,6 +89,11 @@ pub struct MapOptions {
     #[command(flatten, next_help_heading = "Style and light")]
     #[serde(flatten)]
     pub look: LookOptions,
+
+    /// How the scene's files are read.
+    #[command(flatten, next_help_heading = "Scene")]
+    #[serde(flatten)]
+    pub loading: Loading,
 
     /// Which nodes are drawn.
     #[command(flatten, next_help_heading = "Scene")]

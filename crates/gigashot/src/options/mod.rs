@@ -11,6 +11,7 @@ pub use camera::{CameraOptions, Point, Side, Up};
 pub use gigashot_image::{
     BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, TextureFormat, TileFormat, TileSize,
 };
+pub use gigashot_scene::Loading;
 pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Style, Sunlight, Switch, TimeOfDay, ToneMap};
 pub use selection::{Recolouring, Selection};
 use serde::Deserialize;
@@ -41,6 +42,11 @@ pub struct Options {
     #[command(flatten, next_help_heading = "Light and quality")]
     #[serde(flatten)]
     pub look: LookOptions,
+
+    /// How the scene's files are read.
+    #[command(flatten, next_help_heading = "Scene")]
+    #[serde(flatten)]
+    pub loading: Loading,
 
     /// Which nodes are drawn.
     #[command(flatten, next_help_heading = "Scene")]

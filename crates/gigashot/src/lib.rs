@@ -12,6 +12,7 @@
 //! built in code, set up a [`Shot`] of it with [`Options`], and draw that into a file or into memory, with a callback
 //! that sees each finished tile and can cancel. [`World::map`] bakes true-scale maps in the same way. Nothing is printed: warnings are returned.
 
+pub mod batch;
 pub mod command;
 mod compass;
 mod error;
@@ -28,6 +29,7 @@ mod subject;
 mod threads;
 mod world;
 
+pub use batch::{Batch, BatchOptions};
 pub use error::Error;
 pub use gigashot_image::{
     Image, OnProgress, Output, OutputError, PixelFormat, PixelsMut, Progress, Region, Size, no_progress,
@@ -48,3 +50,7 @@ struct ManualExamples;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/maps.md")]
 struct MapExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/batch.md")]
+struct BatchExamples;

@@ -1,10 +1,12 @@
 //! One picture of a world, and the job that writes it.
 
+mod variants;
+
 use std::{path::Path, sync::Arc};
 
 use gigashot_image::{Fingerprint, Image, OnProgress, Output, PixelFormat, Size};
 
-use gigashot_render::{Renderer, Settings};
+use gigashot_render::{HalfSpace, Renderer, Settings};
 
 use crate::{
     Error, Options, Surface, World,
@@ -15,6 +17,7 @@ use crate::{
 };
 
 /// A picture whose size, camera and light are settled. Made by [`World::shot`].
+#[derive(Clone)]
 pub struct Shot<'a> {
     world: &'a World,
     subject: Arc<Subject>,
@@ -99,7 +102,9 @@ impl<'a> Shot<'a> {
     fn settings(&self, linear: bool) -> Settings {
         let (compass, look) = (self.subject.compass(self.options.camera.up), &self.options.look);
         let settings = light::settings(self.subject.scene(), look, compass, self.framing.key_axes, linear);
-        Settings { style: style::resolve(look, self.size(), || self.subject.heights(compass.up)), ..settings }
+        let keep =
+            Vec::from_iter(self.options.cut.map(|cut| HalfSpace { point: compass.up * cut, inward: -compass.up }));
+        Settings { keep, style: style::resolve(look, self.size(), || self.subject.heights(compass.up)), ..settings }
     }
 
     fn renderer(&self, settings: Settings) -> Result<(Renderer<'_>, Vec<String>), Error> {

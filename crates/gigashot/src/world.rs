@@ -99,3 +99,9 @@ impl World {
         &self.paths
     }
 }
+
+/// What a scene's pictures are named after: `city` for `models/city.glb` and for `demo:city`.
+pub(crate) fn stem(scene: &Path) -> &std::ffi::OsStr {
+    let demo = scene.to_str().and_then(|text| text.strip_prefix("demo:"));
+    demo.map_or(scene, Path::new).file_stem().unwrap_or_default()
+}

@@ -9,6 +9,7 @@ Examples:
   gigashot render demo:city -o city.png --size 16384x9216
   gigashot render model.glb -o model.png
   gigashot map level.glb -o level.png
+  gigashot batch models/ -o 'thumbs/{stem}.png' --size 256x256
   gigashot info model.glb";
 
 const RENDER_EXAMPLES: &str = "\
@@ -49,6 +50,10 @@ pub enum Command {
     #[command(about = "Bake a true-scale map from above, with its world-to-pixel transform")]
     #[command(after_help = MAP_EXAMPLES, args_override_self = true)]
     Map(Box<Map>),
+    /// Draw pictures of many files in one process
+    #[command(about = "Draw pictures of many files in one process")]
+    #[command(after_help = super::batch::EXAMPLES, args_override_self = true)]
+    Batch(Box<super::batch::Arguments>),
     /// List a scene's cameras, lights, nodes, bounds and counts, and anything unsupported
     Info(Info),
 }

@@ -1,6 +1,7 @@
 //! The `gigashot` command: a thin shell over the library, for the binary and for Python's wheel.
 
 mod arguments;
+mod batch;
 mod info;
 mod interrupt;
 mod map;
@@ -24,6 +25,8 @@ enum Failure {
     Print(#[from] io::Error),
     #[error("{0} of the maps must be baked again; run the same command without --check")]
     Stale(usize),
+    #[error("{0} of {1} files failed")]
+    Batch(usize, usize),
 }
 
 /// Runs the command line, which starts with the program's name, and returns the exit status.
@@ -33,6 +36,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match Arguments::parse_from(arguments).command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Map(arguments) => map::run(&arguments),
+        Command::Batch(arguments) => batch::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     };
     let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;

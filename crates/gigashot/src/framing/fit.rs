@@ -30,6 +30,8 @@ pub(super) struct Fit<'a> {
     bounds: Bounds,
     axes: DMat3,
     projection: Projection,
+    /// The turns about its middle in each of which the scene must fit.
+    turns: &'a [DMat3],
     /// How far the scene reaches toward the camera.
     front: f64,
 }
@@ -46,8 +48,9 @@ struct Pinch {
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(hull: &'a Hull, bounds: Bounds, axes: DMat3, projection: Projection) -> Self {
-        Self { hull, bounds, axes, projection, front: hull.reach(axes.z_axis, bounds.centre()).0 }
+    pub fn new(hull: &'a Hull, bounds: Bounds, axes: DMat3, projection: Projection, turns: &'a [DMat3]) -> Self {
+        let fit = Self { hull, bounds, axes, projection, turns, front: 0.0 };
+        Self { front: fit.reach(axes.z_axis).0, ..fit }
     }
 
     /// The width over height at which the scene fills the image both ways.
@@ -112,9 +115,17 @@ impl<'a> Fit<'a> {
         (DVec3::new(x, y, distance), [x_slope, y_slope])
     }
 
+    /// Like [`Hull::reach`], over all the turns.
+    fn reach(&self, direction: DVec3) -> (f64, DVec3) {
+        let reaches = self.turns.iter().map(|turn| {
+            let (reach, vertex) = self.hull.reach(*turn * direction, self.bounds.centre());
+            (reach, turn.transpose() * vertex)
+        });
+        reaches.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+    }
+
     fn pinch(&self, axis: usize, slope: f64) -> Pinch {
-        let reach =
-            |sign: f64| self.hull.reach(self.axes.col(axis) * sign + self.axes.z_axis * slope, self.bounds.centre());
+        let reach = |sign: f64| self.reach(self.axes.col(axis) * sign + self.axes.z_axis * slope);
         let ((high, high_vertex), (low, low_vertex)) = rayon::join(|| reach(1.0), || reach(-1.0));
         Pinch { middle: (high - low) / 2.0, half_gap: (high + low) / 2.0, touched: [high_vertex, low_vertex] }
     }

@@ -4,6 +4,7 @@ mod bounds;
 mod fit;
 mod hull;
 mod sight;
+mod turntable;
 
 pub(crate) use bounds::Bounds;
 use fit::{Fit, Projection};
@@ -13,6 +14,7 @@ use gigashot_scene::{Camera, Lens, Scene};
 use glam::{DAffine3, DMat3, DVec3};
 pub(crate) use hull::Hull;
 pub(crate) use sight::has_surface;
+pub(crate) use turntable::turntable;
 
 use crate::{
     Error,
@@ -33,11 +35,14 @@ const WIDESCREEN: f64 = 16.0 / 9.0;
 const HAND_FOV: f64 = 45.0;
 
 /// A view, and what follows from it.
+#[derive(Clone)]
 pub(crate) struct Framing {
     pub view: View,
     /// The camera's axes as the built-in sun should follow them.
     pub key_axes: DMat3,
     pub warning: Option<String>,
+    /// The point that the picture is about, where the options or the fit say.
+    pub focus: Option<DVec3>,
 }
 
 /// `size_for` gives the image's size for a picture of a given width over height.
@@ -52,11 +57,11 @@ pub(crate) fn frame(
         let (world_from_camera, lens) = by_hand(subject, eye.0.into(), options)?;
         (world_from_camera, lens, WIDESCREEN)
     } else if orbit.is_some() || options.fov.is_some() || options.ortho {
-        return fitted(subject, orbit, options, size_for);
+        return fitted(subject, orbit, options, &[DMat3::IDENTITY], size_for);
     } else if let Some(camera) = file_camera(subject, options.camera.as_deref())? {
         (camera.world_from_camera, camera.lens, camera.aspect.unwrap_or(WIDESCREEN))
     } else {
-        return fitted(subject, None, options, size_for);
+        return fitted(subject, None, options, &[DMat3::IDENTITY], size_for);
     };
     let view = View { world_from_camera, lens, size: size_for(aspect)? };
     let warning = sight::is_out_of_view(scene, &view, || subject.hull())
@@ -67,13 +72,14 @@ pub(crate) fn frame(
         true => compass.upright(back.reject_from(compass.up).normalize_or(-compass.north)),
         false => world_from_camera.matrix3,
     };
-    Ok(Framing { view, key_axes, warning })
+    Ok(Framing { view, key_axes, warning, focus: options.target.map(|target| target.0.into()) })
 }
 
 fn fitted(
     subject: &Subject,
     orbit: Option<Angles>,
     options: &CameraOptions,
+    turns: &[DMat3],
     size_for: impl FnOnce(f64) -> Result<Size, Error>,
 ) -> Result<Framing, Error> {
     let compass = subject.compass(options.up);
@@ -91,10 +97,15 @@ fn fitted(
         }
     }));
     let projection = if options.ortho { Projection::Orthographic } else { Projection::Perspective(options.fov) };
-    let fit = Fit::new(hull, bounds, axes, projection);
+    let fit = Fit::new(hull, bounds, axes, projection, turns);
     let size = size_for(fit.aspect())?;
     let (world_from_camera, lens) = fit.camera(f64::from(size.width) / f64::from(size.height));
-    Ok(Framing { view: View { world_from_camera, lens, size }, key_axes: axes, warning: None })
+    Ok(Framing {
+        view: View { world_from_camera, lens, size },
+        key_axes: axes,
+        warning: None,
+        focus: Some(bounds.centre()),
+    })
 }
 
 fn by_hand(subject: &Subject, eye: DVec3, options: &CameraOptions) -> Result<(DAffine3, Lens), Error> {

@@ -53,6 +53,10 @@ pub struct Options {
     #[serde(flatten)]
     pub selection: Selection,
 
+    /// Hide what is above this height, to look into a building
+    #[arg(long, value_name = "HEIGHT", allow_negative_numbers = true, help_heading = "Scene")]
+    pub cut: Option<f64>,
+
     /// Fail on a warning, such as a missing texture or an unsupported extension
     #[arg(long, help_heading = "Scene")]
     pub strict: bool,
@@ -62,6 +66,7 @@ impl Options {
     /// Finds values that are out of range and options that contradict each other.
     pub fn check(&self) -> Result<(), Error> {
         self.camera.check()?;
+        require(self.cut.is_none_or(|height| height.abs() <= 1e30), "--cut must be finite")?;
         self.look.check()
     }
 

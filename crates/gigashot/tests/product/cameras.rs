@@ -165,3 +165,13 @@ fn a_camera_that_sees_nothing_is_a_warning() {
     assert!(warnings("0,0,20")[0].contains("sees none") && warnings("0,30,0")[0].contains("sees none"));
     assert!(warnings("0,0,0").is_empty() && warnings("0,4,0").is_empty());
 }
+
+#[test]
+fn a_cut_hides_what_is_above_it() {
+    let mut scene = Scene::default();
+    add_box(&mut scene, "floor", flat([1.0, 0.0, 0.0]), [0.0; 3], [1.0, 0.1, 1.0]);
+    add_box(&mut scene, "roof", flat([0.0, 0.0, 1.0]), [0.0, 3.0, 0.0], [1.0, 0.1, 1.0]);
+    let world = World::new(scene);
+    let middle = |flags: &str| draw(&world, &format!("--size 32x32 --view top {flags}")).pixel(16, 16).to_vec();
+    assert_eq!([middle("--cut 4"), middle("--cut 2")], [[0, 0, 255, 255], [255, 0, 0, 255]]);
+}

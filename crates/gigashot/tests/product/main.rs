@@ -1,5 +1,6 @@
 //! Tests of the real command and the public library.
 
+mod batch;
 mod cameras;
 mod command;
 mod corpus;

@@ -1,0 +1,14 @@
+//! Other pictures that follow from a shot.
+
+use super::Shot;
+use crate::{Error, framing};
+
+impl Shot<'_> {
+    /// This many pictures from all the way round, the first from this one's direction.
+    pub(crate) fn turntable(&self, frames: u32) -> Result<Vec<Self>, Error> {
+        let (size, mut output) = (self.options.image_size(), self.options.output.clone());
+        let size_for = |aspect| Ok(size.resolve(aspect, &mut output)?);
+        let framings = framing::turntable(&self.subject, &self.options.camera, frames, size_for)?;
+        Ok(framings.into_iter().map(|framing| Self { framing, ..self.clone() }).collect())
+    }
+}

@@ -23,6 +23,9 @@ pub enum OutputError {
         /// The system's reason.
         cause: io::Error,
     },
+    /// A shard is missing, repeated, damaged or of another picture.
+    #[error("{0}")]
+    Shard(String),
     /// The source failed or panicked.
     #[error(transparent)]
     Source(SourceError),

@@ -33,6 +33,8 @@ pub enum Format {
     PmTiles,
     /// `FOLDER/`: tiles named `z/x/y`, and a page that shows them.
     Xyz,
+    /// `.shard`: one machine's part of a picture, for [`Shards`](crate::Shards) to join.
+    Shard,
 }
 
 impl Format {
@@ -52,6 +54,7 @@ impl Format {
             Some("ktx2") => Self::Ktx2,
             Some("dzi") => Self::DeepZoom,
             Some("pmtiles") => Self::PmTiles,
+            Some("shard") => Self::Shard,
             None if is_stream(path) => Self::Png,
             _ => {
                 return Err(OutputError::Usage(format!(
@@ -80,7 +83,7 @@ impl Format {
 
     /// Whether it is stored in tiles, at several scales, and can be resumed.
     pub fn is_tiled(self) -> bool {
-        self.is_pyramid() || self == Self::Tiff
+        self.is_pyramid() || matches!(self, Self::Tiff | Self::Shard)
     }
 
     /// Whether it is written from front to back, so that a pipe will do.
@@ -101,6 +104,16 @@ impl Format {
 
     /// Refuses an option that this format would have to ignore. `tiles` is the format of a pyramid's tiles, if known.
     pub(crate) fn check_options(self, options: &OutputOptions, tiles: Option<TileFormat>) -> Result<(), OutputError> {
+        if (self == Self::Shard) != options.shard.is_some() {
+            return Err(OutputError::Usage("--shard I/N and an output named NAME.shard go together".into()));
+        }
+        if self == Self::Shard {
+            // Its tiles are those of a TIFF or of a pyramid.
+            let like = if options.tile_format.is_some() { Self::DeepZoom } else { Self::Tiff };
+            return like
+                .check_options(&OutputOptions { shard: None, ..options.clone() }, options.tile_format)
+                .map_err(|fault| OutputError::Usage(format!("a shard takes the options of {like}, and {fault}")));
+        }
         let tiles_other_than = |format| self.is_pyramid() && tiles != Some(format);
         let lossy = matches!(self, Self::Jpeg | Self::WebP) || tiles_other_than(TileFormat::Png);
         let adjustable = matches!(self, Self::Png | Self::Tiff | Self::Exr)
@@ -169,6 +182,7 @@ impl fmt::Display for Format {
             Self::DeepZoom => "Deep Zoom",
             Self::PmTiles => "PMTiles",
             Self::Xyz => "XYZ",
+            Self::Shard => "a shard",
         })
     }
 }

@@ -36,7 +36,7 @@ pub use output::Output;
 pub use packing::{PackedFormat, Packer};
 pub use pixels::{PixelFormat, PixelsMut};
 pub use progress::{OnProgress, Progress, no_progress};
-pub use pyramid::{MANIFEST_NAME, Page, VIEWER_SCRIPT};
+pub use pyramid::{MANIFEST_NAME, Merge, Page, Shards, VIEWER_SCRIPT};
 pub use region::{MAX_SIDE, Region, Size};
 pub use source::{Painter, Source, SourceError};
 pub use staging::Staging;

@@ -83,7 +83,7 @@ impl Output {
         })
     }
 
-    /// Adds to the page of an XYZ folder. Other formats have none.
+    /// Adds to the page of an XYZ folder. A shard keeps the page's data for the merge; other formats have no page.
     #[must_use]
     pub fn with_page(self, page: Page) -> Self {
         Self { page, ..self }
@@ -111,6 +111,11 @@ impl Output {
             Layout::Tiled(pyramid) => pyramid.turn_of([x, y]),
             _ => y.into(),
         }
+    }
+
+    /// The side of its tiles and, unless they are TIFF's lossless ones, their format: what shards need to be copied in.
+    pub fn tiles(&self) -> Option<(u32, Option<crate::TileFormat>)> {
+        if let Layout::Tiled(pyramid) = &self.layout { Some(pyramid.tiles()) } else { None }
     }
 
     /// The most memory that pixels on their way to the file take. The source's own comes on top.
@@ -156,8 +161,8 @@ impl Output {
 
     /// Like [`Self::save`], for a source that cannot be had again: a failure leaves no work behind to be resumed.
     pub fn save_once(&self, source: &dyn Source, on_progress: &mut OnProgress<'_>) -> Result<(), OutputError> {
-        if self.options.resume {
-            return Err(OutputError::Usage("this picture cannot be resumed; leave out `resume`".into()));
+        if self.options.resume || self.options.shard.is_some() {
+            return Err(OutputError::Usage("this picture cannot be resumed or made in shards".into()));
         }
         self.run(source, None, on_progress)
     }

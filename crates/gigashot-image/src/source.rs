@@ -1,6 +1,6 @@
 //! Where pixels come from.
 
-use crate::{PixelsMut, Region, Size};
+use crate::{PixelsMut, Region, Shards, Size};
 
 /// Why a source could not paint.
 pub type SourceError = Box<dyn std::error::Error + Send + Sync>;
@@ -22,6 +22,12 @@ pub trait Source: Sync {
     /// Whether `region` is known, without painting it, to be the image's one background colour all over.
     fn is_blank(&self, _region: Region) -> bool {
         false
+    }
+
+    /// For a merge: the shards whose encoded tiles the output is to copy.
+    #[doc(hidden)]
+    fn encoded(&self) -> Option<&Shards> {
+        None
     }
 }
 

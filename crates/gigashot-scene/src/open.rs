@@ -49,6 +49,13 @@ impl Scene {
         Ok(Self { edited: false, ..self })
     }
 
+    /// Lets a scene that code has added to be resumed and made in shards. `identity` must differ whenever what was
+    /// added does: a hash of it, or the seed and version of its generator.
+    pub fn identify(&mut self, identity: &[u8]) {
+        self.sources.push(identity.into());
+        self.edited = false;
+    }
+
     /// A BLAKE3 hash of the scene's files, side files included, and of how they were loaded; `None` if code has added
     /// to the scene. It reads them all, and takes no account of [`Scene::retain_instances`].
     pub fn content_hash(&self) -> Option<[u8; 32]> {

@@ -58,6 +58,11 @@ impl<'a> Shot<'a> {
         self.framing.view.size
     }
 
+    /// Whether the picture needs an alpha channel.
+    pub fn has_alpha(&self) -> bool {
+        self.options.look.has_alpha()
+    }
+
     /// The warnings known before drawing. Decoding the textures may add more.
     pub fn warnings(&self) -> Vec<String> {
         self.subject.warnings().iter().chain(&self.framing.warning).cloned().collect()

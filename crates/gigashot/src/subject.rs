@@ -122,8 +122,10 @@ impl Subject {
         }
         match on_threads(options, || self.scene.content_hash())? {
             Some(hash) => fingerprint.add("the scene", hash),
-            None if options.resume => {
-                return Err(Error::Usage("only a scene read from files can be resumed; leave out `resume`".into()));
+            None if options.resume || options.shard.is_some() => {
+                return Err(Error::Usage(
+                    "a scene built in code can be resumed or sharded only after `Scene::identify`".into(),
+                ));
             }
             None => fingerprint.add("the scene", "built in code"),
         };

@@ -35,7 +35,9 @@ pub fn write(
         Format::Bmp => bmp::write,
         Format::WebP => webp::write,
         Format::Exr => exr::write,
-        Format::Tiff | Format::DeepZoom | Format::PmTiles | Format::Xyz => unreachable!("{format} is tiled"),
+        Format::Tiff | Format::DeepZoom | Format::PmTiles | Format::Xyz | Format::Shard => {
+            unreachable!("{format} is tiled")
+        }
         Format::Dds | Format::Ktx2 => unreachable!("{format} is a texture"),
     };
     write(bands, job, options, file)

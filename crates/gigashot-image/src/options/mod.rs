@@ -1,15 +1,19 @@
 //! The options of an output, each defined once for the command line, settings files and the library.
 
+mod shard;
 mod size;
 mod values;
 
 use std::num::NonZero;
 
 use serde::Deserialize;
+pub use shard::Shard;
 pub use size::ImageSize;
 pub use values::*;
 
 use crate::{MAX_SIDE, OutputError, Region, Size, TextureFormat};
+
+const WORK: &str = "Dividing the work";
 
 /// How an image is written. Every field may be left out.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Deserialize)]
@@ -57,19 +61,23 @@ pub struct OutputOptions {
     pub tile_size: Option<TileSize>,
 
     /// Finish the pyramid or TIFF that an interrupted run began
-    #[arg(long)]
+    #[arg(long, help_heading = WORK)]
     pub resume: bool,
 
+    /// Make only the Ith of N parts, into NAME.shard; `gigashot merge` joins them
+    #[arg(long, value_name = "I/N", help_heading = WORK)]
+    pub shard: Option<Shard>,
+
     /// Threads to work on (every core unless given); never changes the output
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = WORK)]
     pub threads: Option<NonZero<usize>>,
 
     /// Side in pixels of the pieces that threads paint, rounded up to 64; never changes the output
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = WORK)]
     pub tile: Option<NonZero<u32>>,
 
     /// Memory for pixels on their way to the file, such as 512MiB; never changes the output
-    #[arg(long, value_name = "SIZE")]
+    #[arg(long, value_name = "SIZE", help_heading = WORK)]
     pub memory: Option<ByteSize>,
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{ImageSize, Region, TextureFormat};
+use crate::{ImageSize, Region, Shard, TextureFormat};
 
 /// Pixels an inch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -226,6 +226,7 @@ deserialize_as_text!(
     ImageSize,
     Quality,
     Region,
+    Shard,
     TextureFormat,
     TileFormat,
     TileSize

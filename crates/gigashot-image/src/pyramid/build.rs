@@ -28,6 +28,7 @@ enum Made {
 
 pub fn run(
     pyramid: &Pyramid,
+    roots: &[Tile],
     job: &mut Job<'_, '_>,
     journal: &Journal,
     kept: &Kept,
@@ -35,7 +36,11 @@ pub fn run(
 ) -> Result<(), OutputError> {
     let maker = Maker { pyramid, source: job.source, journal, background: Mutex::default(), idle: Mutex::default() };
     let mut writer = Writer { maker: &maker, store, group: Vec::new(), blanks: HashMap::new() };
-    job.run(walk::steps(pyramid, job.source, kept), |part| maker.make(part), |made, bytes| writer.write(made, bytes))
+    job.run(
+        walk::steps(pyramid, roots, job.source, kept),
+        |part| maker.make(part),
+        |made, bytes| writer.write(made, bytes),
+    )
 }
 
 struct Maker<'a> {
@@ -60,6 +65,16 @@ impl Maker<'_> {
                 lock(&self.idle).push(bytes);
                 (made, &scratch.resized[..])
             }
+            Work::Load => {
+                let shards = self.source.encoded().expect("only a merge loads tiles");
+                let crc = shards.read(tile, out)?;
+                if step.parent.is_none() && shards.is_final(tile) {
+                    return Ok(Made::Tile { tile, length: out.len(), crc });
+                }
+                let bytes = shards.decode(tile, out)?;
+                out.clear();
+                (self.encode(step, Pixels { format, size, bytes: &bytes }, scratch, out)?, &scratch.resized[..])
+            }
             Work::Blank => (Made::Blank(tile), self.blank(tile, light::half_of(size), &mut scratch.resized)?.bytes),
             Work::Keep(record) => {
                 self.journal.read(*record, out)?;
@@ -80,11 +95,12 @@ impl Maker<'_> {
         scratch: &mut Scratch,
         out: &mut Buffer,
     ) -> Result<Made, OutputError> {
-        self.pyramid.codec.encode(pixels, scratch, out)?;
+        self.pyramid.codec_of(step.tile).encode(pixels, scratch, out)?;
         let made = Made::Tile { tile: step.tile, length: out.len(), crc: crc32fast::hash(out) };
-        if step.parent.is_some() {
+        let heads_group = step.tile.level == self.pyramid.group_level() && step.tile.level < self.pyramid.grid.top;
+        if step.parent.is_some() || heads_group {
             let half = light::halve(scratch.isa, pixels, &mut scratch.resized);
-            if step.tile.level == self.pyramid.group_level() {
+            if heads_group {
                 out.push(half.bytes);
             }
         }
@@ -165,8 +181,8 @@ impl Writer<'_> {
 
     /// Stores a blank subtree.
     fn blank(&mut self, tile: Tile) -> Result<(), OutputError> {
-        let Pyramid { grid, codec, pixels, .. } = *self.maker.pyramid;
-        if codec.keeps_alpha(pixels) && self.store.omit(tile) {
+        let Pyramid { grid, codec, pixels, share, .. } = *self.maker.pyramid;
+        if (codec.keeps_alpha(pixels) || share.is_some()) && self.store.omit(tile) {
             return Ok(());
         }
         let size = grid.size_of(tile);

@@ -8,7 +8,7 @@ use crate::codec::{Scratch, png, subtract, webp};
 use crate::pixels::Pixels;
 use crate::{Compression, PixelFormat, Quality, Size, TileFormat};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileCodec {
     /// `None` for TIFF's own.
     pub format: Option<TileFormat>,
@@ -75,4 +75,35 @@ fn predict_from_left(pixels: Pixels<'_>, size: Size, out: &mut Buffer) {
             }
         }
     }
+}
+
+/// The top-left `size` pixels of a TIFF tile of this `side`.
+pub fn decode_lossless(bytes: &[u8], format: PixelFormat, side: u32, size: Size) -> Option<Vec<u8>> {
+    fn add_up<T: bytemuck::Pod, const N: usize>(row: &mut [u8], add: impl Fn(T, T) -> T) {
+        let mut sum = [T::zeroed(); N];
+        for pixel in row.chunks_exact_mut(size_of_val(&sum)) {
+            let step: [T; N] = bytemuck::pod_read_unaligned(pixel);
+            sum = std::array::from_fn(|channel| add(sum[channel], step[channel]));
+            pixel.copy_from_slice(bytemuck::bytes_of(&sum));
+        }
+    }
+    let [stride, kept] = [side, size.width].map(|count| count as usize * format.bytes());
+    let length = stride * side as usize;
+    let mut pixels =
+        sirocco::decompress(sirocco::Format::Zlib, bytes, length).ok().filter(|all| all.len() == length)?;
+    for y in 0..size.height as usize {
+        if kept < stride {
+            pixels.copy_within(y * stride..y * stride + kept, y * kept);
+        }
+        let row = &mut pixels[y * kept..][..kept];
+        match format {
+            PixelFormat::Rgb8 => add_up::<_, 3>(row, u8::wrapping_add),
+            PixelFormat::Rgba8 => add_up::<_, 4>(row, u8::wrapping_add),
+            PixelFormat::Rgb16 => add_up::<_, 3>(row, u16::wrapping_add),
+            PixelFormat::Rgba16 => add_up::<_, 4>(row, u16::wrapping_add),
+            _ => return None,
+        }
+    }
+    pixels.truncate(kept * size.height as usize);
+    Some(pixels)
 }

@@ -43,6 +43,12 @@ impl Entry {
     pub fn is_blank(self) -> bool {
         self.length == 0
     }
+
+    /// Fails unless a kept tile starts at `end`. A redone tile has the same bytes as before, so it fills its old gap.
+    pub fn check_follows(self, end: u64) -> io::Result<()> {
+        let fault = || io::Error::other("the picture differs from the unfinished one; run again without --resume");
+        if self.offset == end { Ok(()) } else { Err(fault()) }
+    }
 }
 
 /// Where a record's body lies in the journal.
@@ -56,11 +62,21 @@ pub struct Record {
 pub type Kept = HashMap<Tile, Record>;
 
 pub struct Journal {
-    folder: PathBuf,
     /// Locked against other processes for as long as it is open.
     file: Mutex<File>,
     /// Whether there is any work to keep, should this run fail.
     has_work: AtomicBool,
+    /// Last, so that it is dropped after the file: on NFS and some Windows disks, an open file outlives its removal.
+    folder: Folder,
+}
+
+/// Goes if it is empty.
+struct Folder(PathBuf);
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir(&self.0);
+    }
 }
 
 pub fn why_not_resume(folder: &Path, fingerprint: &Fingerprint) -> Option<String> {
@@ -100,11 +116,11 @@ impl Journal {
             file.rewind()?;
             file.write_all(format!("{}\n", serde_json::to_string(&header)?).as_bytes())?;
         }
-        Ok(Self { folder, file: Mutex::new(file), has_work: resumes.into() })
+        Ok(Self { folder: Folder(folder), file: Mutex::new(file), has_work: resumes.into() })
     }
 
     pub fn data_path(&self) -> PathBuf {
-        self.folder.join("data")
+        self.folder.0.join("data")
     }
 
     /// Finds the groups whose records and tiles are intact. `read` fills a slice with a stored tile.
@@ -170,8 +186,7 @@ impl Drop for Journal {
     fn drop(&mut self) {
         if !*self.has_work.get_mut() {
             // What cannot be removed does no harm, and any error that brought us here matters more.
-            let _ = remove_data(&self.folder).and_then(|()| fs::remove_file(self.folder.join("journal")));
-            let _ = fs::remove_dir(&self.folder);
+            let _ = remove_data(&self.folder.0).and_then(|()| fs::remove_file(self.folder.0.join("journal")));
         }
     }
 }

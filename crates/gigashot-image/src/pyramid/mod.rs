@@ -8,6 +8,7 @@ mod build;
 mod codec;
 mod grid;
 mod journal;
+mod shard;
 mod store;
 mod viewer;
 mod walk;
@@ -18,6 +19,8 @@ use std::path::{Path, PathBuf};
 use codec::TileCodec;
 use grid::{Grid, Tile};
 use journal::Journal;
+use shard::{Duty, Share};
+pub use shard::{Merge, Shards};
 pub use store::MANIFEST_NAME;
 pub use store::check_folder_place;
 pub use viewer::{Page, VIEWER_SCRIPT};
@@ -34,6 +37,8 @@ pub struct Pyramid {
     pixels: PixelFormat,
     grid: Grid,
     codec: TileCodec,
+    /// The part that is made, if not all.
+    share: Option<Share>,
 }
 
 pub fn tile_format(has_alpha: bool, options: &OutputOptions) -> TileFormat {
@@ -44,19 +49,29 @@ impl Pyramid {
     pub fn new(format: Format, region: Region, pixels: PixelFormat, options: &OutputOptions) -> Self {
         let usual = match format {
             Format::DeepZoom => 512,
+            Format::Shard if options.tile_format.is_some() => 512,
             // The index is held in memory, so it is kept to about a million tiles.
-            Format::Tiff => ((region.size().area() >> 20).isqrt() as u32).next_power_of_two().max(256),
+            Format::Tiff | Format::Shard => ((region.size().area() >> 20).isqrt() as u32).next_power_of_two().max(256),
             _ => 256,
         };
         let side = options.tile_size.map_or(usual, TileSize::get);
         let codec = TileCodec {
-            format: format.is_pyramid().then(|| tile_format(pixels.has_alpha(), options)),
+            format: format.is_pyramid().then(|| tile_format(pixels.has_alpha(), options)).or(options.tile_format),
             square: (format != Format::DeepZoom).then_some(side),
             quality: options.quality.unwrap_or_default(),
             effort: options.compression.unwrap_or_default(),
         };
         let grid = Grid::new(region.size(), side, if format == Format::DeepZoom { 1 } else { side });
-        Self { format, region, pixels, grid, codec }
+        Self { format, region, pixels, grid, codec, share: options.shard.map(|shard| Share::new(shard, grid)) }
+    }
+
+    pub fn tiles(&self) -> (u32, Option<TileFormat>) {
+        (self.grid.side, self.codec.format)
+    }
+
+    fn codec_of(&self, tile: Tile) -> TileCodec {
+        let is_lossless = self.share.is_some_and(|share| shard::is_lossless(tile, share.level, self.grid));
+        TileCodec { format: self.codec.format.filter(|_| !is_lossless), ..self.codec }
     }
 
     pub fn schedule(&self, options: &OutputOptions) -> Schedule {
@@ -90,7 +105,7 @@ impl Pyramid {
     /// The level whose subtrees are kept or redone as one. Each costs the journal a quarter of a raw tile.
     fn group_level(&self) -> u32 {
         let span: u32 = if self.grid.size.area() <= 1 << 26 { 1024 } else { 2048 };
-        span.div_ceil(self.grid.side).ilog2()
+        span.div_ceil(self.grid.side).ilog2().min(self.share.map_or(u32::MAX, |share| share.level))
     }
 
     fn fingerprint(&self, of_source: &Fingerprint) -> Fingerprint {
@@ -129,9 +144,19 @@ impl Pyramid {
         let whole_print = self.fingerprint(fingerprint.unwrap_or(&Fingerprint::default()));
         let mut journal = Journal::open(self.partial(&output), &whole_print, options.resume)?;
         let mut build = || -> Result<(), OutputError> {
-            let mut store = store::open(self, &journal.data_path(), path, options, page)?;
+            let (duty, data) = (Duty::new(self, job.source), journal.data_path());
+            job.schedule.total = duty.area(self.grid);
+            let mut store = match fingerprint.filter(|_| self.share.is_some()) {
+                Some(print) => Box::new(shard::Writer::open(
+                    (self, &duty),
+                    (job.source, print),
+                    (&data, &output),
+                    (options, page),
+                )?),
+                None => store::open(self, &data, path, options, page)? as Box<dyn store::Store + '_>,
+            };
             let kept = journal.verify(|entry, bytes| store.read(entry, bytes))?;
-            build::run(self, job, &journal, &kept, &mut *store)?;
+            build::run(self, &duty.roots, job, &journal, &kept, &mut *store)?;
             store.publish()?;
             Ok(())
         };
@@ -147,6 +172,7 @@ impl fmt::Display for Pyramid {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = self.codec.format.map_or("lossless", TileFormat::extension);
         let Grid { side, top, .. } = self.grid;
-        write!(out, "{} of {side}x{side} ({kind}) in {} levels", self.grid.tile_count(), top + 1)
+        write!(out, "{} of {side}x{side} ({kind}) in {} levels", self.grid.tile_count(), top + 1)?;
+        self.share.map_or(Ok(()), |share| write!(out, ", of which this is share {}", share.shard))
     }
 }

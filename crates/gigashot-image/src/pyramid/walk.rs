@@ -22,6 +22,8 @@ pub enum Work {
     Paint,
     /// Take the pixels that the children left.
     Merge(Arc<Parent>),
+    /// Take the tile from the shards that are being merged.
+    Load,
     /// The tile and all below it are background.
     Blank,
     /// The tile and all below it survive from an earlier run.
@@ -40,9 +42,15 @@ impl Tag for Step {
     }
 }
 
-pub fn steps(pyramid: &Pyramid, source: &dyn Source, kept: &Kept) -> impl Iterator<Item = Block<Step>> + Send {
+pub fn steps(
+    pyramid: &Pyramid,
+    roots: &[Tile],
+    source: &dyn Source,
+    kept: &Kept,
+) -> impl Iterator<Item = Block<Step>> + Send {
     // Tiles still to come, last first. One whose children have been listed has its `Work`.
-    let mut stack: Vec<(Tile, Option<Work>, Option<Arc<Parent>>)> = vec![(pyramid.grid.root(), None, None)];
+    let mut stack: Vec<(Tile, Option<Work>, Option<Arc<Parent>>)> =
+        roots.iter().rev().map(|&root| (root, None, None)).collect();
     std::iter::from_fn(move || {
         loop {
             let (tile, work, parent) = stack.pop()?;
@@ -51,7 +59,15 @@ pub fn steps(pyramid: &Pyramid, source: &dyn Source, kept: &Kept) -> impl Iterat
                 (Some(work), _) => (work, None, None),
                 (_, Some(&record)) => (Work::Keep(record), None, Some(region)),
                 // The root is always stored, since an archive may not be empty.
-                _ if parent.is_some() && source.is_blank(region) => (Work::Blank, None, Some(region)),
+                _ if tile.level < pyramid.grid.top && source.is_blank(region) => (Work::Blank, None, Some(region)),
+                _ if source.encoded().is_some_and(|shards| shards.has_level(tile.level)) => {
+                    if tile.level > 0 {
+                        stack.push((tile, Some(Work::Load), parent));
+                        stack.extend(pyramid.grid.children(tile).into_iter().rev().map(|child| (child, None, None)));
+                        continue;
+                    }
+                    (Work::Load, None, Some(region))
+                }
                 _ if tile.level == 0 => (Work::Paint, Some(region), None),
                 _ => {
                     let children = pyramid.grid.children(tile);

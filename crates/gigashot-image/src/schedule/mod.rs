@@ -25,6 +25,8 @@ use crate::{OnProgress, OutputError, OutputOptions, PixelFormat, PixelsMut, Prog
 pub struct Schedule {
     /// The pixels of the source that the job covers.
     pub region: Region,
+    /// How many of them it makes: all, unless it is a shard.
+    pub total: u64,
     pub format: PixelFormat,
     pub threads: usize,
     /// The most that one thread paints at once.
@@ -55,7 +57,7 @@ impl Schedule {
         let block_bytes = 2 * block.area() * format.bytes() as u64;
         let budget = options.memory.map_or((96 + 8 * threads as u64) << 20, |memory| memory.0);
         let window = (budget / block_bytes).clamp(1, 4 * threads as u64 + 4) as usize;
-        Self { region, format, threads, piece, window, block_bytes }
+        Self { region, total: region.size().area(), format, threads, piece, window, block_bytes }
     }
 
     /// The most memory that open blocks and the encoders' scratch can take.
@@ -218,7 +220,7 @@ impl<T: Tag, N: Send> Pool<'_, '_, T, N> {
     fn report(&self, region: Region, pixels: Option<&PixelsMut<'_>>) -> Result<(), OutputError> {
         let mut watcher = lock(&self.watcher);
         watcher.done += region.size().area();
-        let progress = Progress { region, pixels, done: watcher.done, total: self.schedule.region.size().area() };
+        let progress = Progress { region, pixels, done: watcher.done, total: self.schedule.total };
         // Put back only if it carries on. If it does not, the thread that heard so ends the job.
         if let Some(callback) = watcher.callback.take() {
             if callback(progress).is_break() {

@@ -9,4 +9,5 @@ mod pyramids;
 mod readers;
 mod resume;
 mod safety;
+mod shards;
 mod textures;

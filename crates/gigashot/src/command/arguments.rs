@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::{manual, merge};
 use crate::{MapOptions, Options, options::Loading};
 
 const EXAMPLES: &str = "\
@@ -33,6 +34,11 @@ Examples:
   All maps in gigashot.toml     gigashot map
   Are the committed ones stale? gigashot map --check";
 
+const INFO_EXAMPLES: &str = "\
+Examples:
+  A summary                     gigashot info level.glb
+  Every node, for a script      gigashot info level.glb --json";
+
 /// Turns a 3D scene into a seamless image of any size, on any machine, in bounded memory
 #[derive(clap::Parser)]
 #[command(version, after_help = EXAMPLES)]
@@ -55,7 +61,32 @@ pub enum Command {
     #[command(after_help = super::batch::EXAMPLES, args_override_self = true)]
     Batch(Box<super::batch::Arguments>),
     /// List a scene's cameras, lights, nodes, bounds and counts, and anything unsupported
+    #[command(after_help = INFO_EXAMPLES)]
     Info(Info),
+    /// Join the shards that --shard made on many machines
+    #[command(about = "Join the shards that --shard made on many machines")]
+    #[command(after_help = merge::EXAMPLES, args_override_self = true)]
+    Merge(Box<merge::Arguments>),
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = manual::COMPLETIONS_EXAMPLES)]
+    Completions(manual::Completions),
+    /// Print or install the manual pages
+    #[command(after_help = manual::MAN_EXAMPLES)]
+    Man(manual::Man),
+}
+
+impl Command {
+    /// The files that it is to read.
+    pub fn inputs_mut(&mut self) -> Option<&mut Vec<PathBuf>> {
+        match self {
+            Self::Render(render) => Some(&mut render.scenes.paths),
+            Self::Map(map) => Some(&mut map.scenes),
+            Self::Batch(batch) => Some(&mut batch.inputs),
+            Self::Info(info) => Some(&mut info.scenes.paths),
+            Self::Merge(merge) => Some(&mut merge.shards),
+            Self::Completions(_) | Self::Man(_) => None,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -78,6 +109,10 @@ pub struct Render {
     /// Print the pixels, tiles and memory that the job will take, and stop
     #[arg(long, help_heading = "Output")]
     pub dry_run: bool,
+
+    /// Print what was written as JSON
+    #[arg(long, conflicts_with = "dry_run", help_heading = "Output")]
+    pub json: bool,
 
     #[command(flatten)]
     pub options: Options,
@@ -104,6 +139,10 @@ pub struct Map {
     /// Print the pixels, tiles and memory that each image will take, and stop
     #[arg(long, help_heading = "Output")]
     pub dry_run: bool,
+
+    /// Print what was written as JSON
+    #[arg(long, conflicts_with = "dry_run", help_heading = "Output")]
+    pub json: bool,
 
     #[command(flatten)]
     pub options: MapOptions,

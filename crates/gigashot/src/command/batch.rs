@@ -30,7 +30,7 @@ Exit status: 0 done, 1 some file failed, 2 wrong usage.";
 pub struct Arguments {
     /// Scene files, and folders to search for them. Each file is a scene of its own
     #[arg(required = true, value_name = "FILE|FOLDER")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
 
     /// Each picture's name, with {stem}, {ext} and {dir} for the parts of its scene's, and {view} and {frame}
     #[arg(short, long, value_name = "OUT", help_heading = "Batch")]

@@ -7,7 +7,10 @@ use std::{
 
 use indicatif::HumanCount;
 
-use super::{Failure, arguments, terminal::escaped};
+use super::{
+    Failure, arguments,
+    terminal::{escaped, escaped_json},
+};
 use crate::{
     Info, World,
     info::{NodeInfo, Projection},
@@ -21,11 +24,8 @@ pub fn run(arguments: &arguments::Info) -> Result<(), Failure> {
     let info = ManuallyDrop::new(world).info();
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
-        // JSON escapes only the first 32 control characters; any other can stand only inside a string.
         let json = serde_json::to_string_pretty(&info).map_err(io::Error::from)?;
-        let spell = |json: String, code: u8| json.replace(char::from(code), &format!("\\u{code:04x}"));
-        let has_controls = json.contains(|character| ('\u{7f}'..='\u{9f}').contains(&character));
-        writeln!(out, "{}", if has_controls { (0x7f..=0x9f).fold(json, spell) } else { json })?;
+        writeln!(out, "{}", escaped_json(json))?;
     } else {
         write_text(&info, &mut out)?;
     }

@@ -5,18 +5,19 @@ use std::{
     path::Path,
 };
 
-use super::{Failure, arguments::Map, progress, terminal};
+use super::{Failure, arguments::Map, progress, results::Results, terminal};
 use crate::{
-    Error, MapOptions, World,
+    Error, MapOptions, Region, World,
     map::{Floors, Level, read_project},
     options::OutputOptions,
 };
 
 pub fn run(arguments: &Map) -> Result<(), Failure> {
-    let mut stale = 0;
+    let (mut stale, mut results) = (0, Results::start(arguments.json, Path::new(""))?);
     for level in levels(arguments)? {
-        stale += usize::from(!bake(&level, arguments)?);
+        stale += usize::from(!bake(&level, arguments, &mut results)?);
     }
+    results.print()?;
     if stale > 0 { Err(Failure::Stale(stale)) } else { Ok(()) }
 }
 
@@ -48,7 +49,7 @@ fn levels(Map { scenes, output, config, options, .. }: &Map) -> Result<Vec<Level
 }
 
 /// Returns whether the files are up to date.
-fn bake(Level { scenes, output, options }: &Level, arguments: &Map) -> Result<bool, Failure> {
+fn bake(Level { scenes, output, options }: &Level, arguments: &Map, results: &mut Results) -> Result<bool, Failure> {
     // A check writes nothing there, so it must work in a checkout that is read-only.
     let world = if arguments.check {
         World::open_with(scenes, &options.loading, &options.output)
@@ -57,7 +58,7 @@ fn bake(Level { scenes, output, options }: &Level, arguments: &Map) -> Result<bo
     }?;
     let map = world.map_for(output, options)?;
     map.warnings().iter().for_each(|warning| terminal::tell("warning", warning));
-    if options.floors == Some(Floors::Auto) {
+    if options.floors == Some(Floors::Auto) && !arguments.json {
         let heights: Vec<_> = map.storeys().iter().filter_map(|storey| Some(storey.floor?.to_string())).collect();
         let found = format!("{}: found {} floors: --floors {}", output.display(), heights.len(), heights.join(","));
         writeln!(io::stdout(), "{}", terminal::escaped(&found))?;
@@ -75,6 +76,11 @@ fn bake(Level { scenes, output, options }: &Level, arguments: &Map) -> Result<bo
         let others =
             if stale.len() > 1 { format!(", and {} more of its map's files", stale.len() - 1) } else { String::new() };
         terminal::tell("stale", &format!("{}{others}", first.display()));
+    }
+    let size = options.output.region.map_or(map.size(), Region::size);
+    let record = results.add(&map.files(output)?, size, &warnings);
+    if arguments.check {
+        record["stale"] = stale.iter().map(|path| path.to_string_lossy()).collect();
     }
     Ok(stale.is_empty())
 }

@@ -4,12 +4,20 @@ mod arguments;
 mod batch;
 mod info;
 mod interrupt;
+mod manual;
 mod map;
+mod merge;
 mod progress;
 mod render;
+mod results;
 mod terminal;
+mod wildcards;
 
-use std::{ffi::OsString, io};
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    thread,
+};
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -33,11 +41,28 @@ enum Failure {
 ///
 /// The process should then end: signal handlers stay, scenes are not freed, and `--help` or wrong usage exits at once.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let outcome = match Arguments::parse_from(arguments).command {
-        Command::Render(arguments) => render::run(&arguments),
-        Command::Map(arguments) => map::run(&arguments),
-        Command::Batch(arguments) => batch::run(&arguments),
-        Command::Info(arguments) => info::run(&arguments),
+    let mut command = Arguments::parse_from(arguments).command;
+    command.inputs_mut().into_iter().for_each(wildcards::expand);
+    // The calling thread paints too, and on Windows a process's first thread has only 1 MiB of stack.
+    let status =
+        thread::scope(|scope| match thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, || run(&command)) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => run(&command),
+        });
+    // Only a Rust program's own exit would do this.
+    let _ = io::stdout().flush();
+    status
+}
+
+fn run(command: &Command) -> u8 {
+    let outcome = match command {
+        Command::Render(arguments) => render::run(arguments),
+        Command::Map(arguments) => map::run(arguments),
+        Command::Batch(arguments) => batch::run(arguments),
+        Command::Info(arguments) => info::run(arguments),
+        Command::Merge(arguments) => merge::run(arguments),
+        Command::Completions(arguments) => manual::completions(arguments),
+        Command::Man(arguments) => manual::man(arguments),
     };
     let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match outcome {

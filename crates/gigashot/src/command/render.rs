@@ -1,18 +1,13 @@
 //! `gigashot render`.
 
-use std::{
-    io::{self, IsTerminal},
-    mem::ManuallyDrop,
-};
+use std::mem::ManuallyDrop;
 
-use super::{Failure, arguments::Render, progress, terminal};
+use super::{Failure, arguments::Render, progress, results::Results, terminal};
 use crate::{Error, World};
 
 pub fn run(arguments: &Render) -> Result<(), Failure> {
-    let Render { scenes, output, dry_run, options } = arguments;
-    if output.as_os_str() == "-" && io::stdout().is_terminal() && !dry_run {
-        return Err(Error::Usage("standard output is a terminal; pipe it somewhere, or give -o a file".into()).into());
-    }
+    let Render { scenes, output, dry_run, json, options } = arguments;
+    let (mut results, is_pipe) = (Results::start(*json, output)?, !dry_run && terminal::check_pipe(output)?);
     // The system frees a large scene at exit far sooner than its destructor would.
     let world = ManuallyDrop::new(World::open_for(&scenes.paths, output, options)?);
     let shot = world.shot(options)?;
@@ -25,12 +20,13 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
     job.warnings().iter().for_each(|warning| terminal::tell("warning", warning));
     job.notes().iter().for_each(|note| terminal::tell("note", note));
 
-    let is_pipe = output.as_os_str() == "-" || output.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-    Ok(progress::watched(is_pipe, |on_progress| {
+    progress::watched(is_pipe, |on_progress| {
         job.run(on_progress).inspect_err(|error| {
             if matches!(error, Error::Cancelled) && job.output().is_resumable() {
                 terminal::tell("note", "to carry on from here, run the same command with --resume");
             }
         })
-    })?)
+    })?;
+    results.add(std::slice::from_ref(output), job.output().size(), job.warnings());
+    results.print()
 }

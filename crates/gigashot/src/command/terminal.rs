@@ -1,6 +1,11 @@
 //! Text for people. Names come from files, and must not be able to steer a terminal.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    path::Path,
+};
+
+use crate::{Error, options::require};
 
 /// Writes one line to standard error. If that is closed, there is nobody to tell.
 pub fn tell(kind: &str, message: &str) {
@@ -23,4 +28,18 @@ pub fn escaped(text: &str) -> String {
         }
     }
     plain
+}
+
+/// JSON escapes only the first 32 control characters; any other can stand only inside a string.
+pub fn escaped_json(json: String) -> String {
+    let spell = |json: String, code: u8| json.replace(char::from(code), &format!("\\u{code:04x}"));
+    let has_controls = json.contains(|character| ('\u{7f}'..='\u{9f}').contains(&character));
+    if has_controls { (0x7f..=0x9f).fold(json, spell) } else { json }
+}
+
+/// Whether a picture goes into a pipe or device. Fails if it would go to the terminal.
+pub fn check_pipe(output: &Path) -> Result<bool, Error> {
+    let is_terminal = output == "-" && io::stdout().is_terminal();
+    require(!is_terminal, "standard output is a terminal; pipe it somewhere, or give -o a file")?;
+    Ok(gigashot_image::is_stream(output))
 }

@@ -24,6 +24,10 @@ pub(super) fn check_names(output: &Path, options: &MapOptions) -> Result<(), Err
     )?;
     let format = Format::of(output)?;
     Staging::check(&json_path(output, format))?;
+    require(
+        format != Format::Shard || (options.floors.is_none() && options.embed.is_none()),
+        "shards hold one image; leave out --embed, and bake each floor with --cut in place of --floors",
+    )?;
     if let Some(copy) = &options.embed {
         require(!format.is_pyramid(), "--embed stores single images, not pyramids; give -o a name such as level.png")?;
         require(copy.extension().is_some_and(|name| name.eq_ignore_ascii_case("glb")), "--embed writes a .glb file")?;
@@ -32,7 +36,7 @@ pub(super) fn check_names(output: &Path, options: &MapOptions) -> Result<(), Err
     Ok(())
 }
 
-fn json_path(output: &Path, format: Format) -> PathBuf {
+pub(super) fn json_path(output: &Path, format: Format) -> PathBuf {
     let mut name =
         if format == Format::Xyz { output.file_name() } else { output.file_stem() }.unwrap_or_default().to_owned();
     name.push(".map.json");
@@ -44,27 +48,41 @@ fn floor_folder(number: usize) -> String {
     if number == 1 { String::new() } else { format!("floor-{number}/") }
 }
 
-fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
+pub(super) fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| OutputError::Write { path: path.into(), cause }.into()
 }
 
-impl Map<'_> {
-    /// Each floor's path from the output's folder.
-    fn names(&self, output: &Path, format: Format) -> Vec<String> {
-        let [name, stem, extension] = [output.file_name(), output.file_stem(), output.extension()]
-            .map(|part| part.unwrap_or_default().to_string_lossy());
-        let name_of = |number: usize| match format {
-            Format::Xyz => format!("{name}/{}", floor_folder(number)),
-            _ if self.storeys.len() == 1 => name.to_string(),
-            _ => format!("{stem}-{number}.{extension}"),
-        };
-        (1..=self.storeys.len()).map(name_of).collect()
-    }
+/// Each floor's path from the output's folder.
+pub(super) fn image_names(output: &Path, format: Format, floors: usize) -> Vec<String> {
+    let [name, stem, extension] = [output.file_name(), output.file_stem(), output.extension()]
+        .map(|part| part.unwrap_or_default().to_string_lossy());
+    let name_of = |number: usize| match format {
+        Format::Xyz => format!("{name}/{}", floor_folder(number)),
+        _ if floors == 1 => name.to_string(),
+        _ => format!("{stem}-{number}.{extension}"),
+    };
+    (1..=floors).map(name_of).collect()
+}
 
+/// The page of a web map, given its JSON and the manifests of its upper floors.
+pub(super) fn web_page(map: Value, upper: Vec<Value>) -> Page {
+    Page { script: include_str!("../../viewer/map.js"), data: json!({ "map": map, "upper": upper }) }
+}
+
+impl Map<'_> {
     /// Where each floor's image goes.
     pub fn paths(&self, output: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
         let output = output.as_ref();
-        Ok(self.names(output, Format::of(output)?).into_iter().map(|name| output.with_file_name(name)).collect())
+        let names = image_names(output, Format::of(output)?, self.storeys.len());
+        Ok(names.into_iter().map(|name| output.with_file_name(name)).collect())
+    }
+
+    /// All that [`Self::save`] writes: the images, the JSON, and any others that the options name.
+    pub fn files(&self, output: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+        let (mut files, format) = (self.paths(&output)?, Format::of(output.as_ref())?);
+        files.extend((format != Format::Shard).then(|| json_path(output.as_ref(), format)));
+        files.extend(self.options.embed.clone());
+        Ok(files)
     }
 
     /// Checks each floor's image against its output, and says what it will take. Draws and writes nothing.
@@ -138,13 +156,15 @@ impl Map<'_> {
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Vec<String>, Error> {
         let (format, mut warnings) = (Format::of(output)?, self.warnings.clone());
-        let names = self.names(output, format);
+        let names = image_names(output, format, self.storeys.len());
         let places = self.paths(output)?.iter().map(|path| place(path)).collect::<Result<Vec<_>, _>>()?;
         // The lowest floor comes last, since its page needs the manifests of the others.
         for (done, index) in (0..places.len()).rev().enumerate() {
             let mut plan = self.plan_at(&places[index])?;
             if format == Format::Xyz && index == 0 {
                 plan = plan.with_page(self.page(&places)?);
+            } else if format == Format::Shard {
+                plan = plan.with_page(web_page(self.json(&[String::new()]), Vec::new()));
             }
             let sheet = self.prepare(index, format.is_float(), format != Format::Xyz)?;
             let mut fingerprint =
@@ -168,7 +188,9 @@ impl Map<'_> {
             file.flush().map_err(failed(copy))?;
         }
         let json_path = json_path(output, format);
-        fs::write(place(&json_path)?, json).map_err(failed(&json_path))?;
+        if format != Format::Shard {
+            fs::write(place(&json_path)?, json).map_err(failed(&json_path))?;
+        }
         Ok(warnings)
     }
 
@@ -201,10 +223,7 @@ impl Map<'_> {
         };
         let upper: Vec<Value> = places[1..].iter().map(manifest).collect::<Result<_, _>>()?;
         let folders: Vec<_> = (1..=places.len()).map(floor_folder).collect();
-        Ok(Page {
-            script: include_str!("../../viewer/map.js"),
-            data: json!({ "map": self.json(&folders), "upper": upper }),
-        })
+        Ok(web_page(self.json(&folders), upper))
     }
 }
 

@@ -4,6 +4,7 @@ mod field;
 mod files;
 mod frame;
 mod markers;
+mod merged;
 mod options;
 mod outlines;
 mod project;
@@ -18,6 +19,7 @@ use std::{path::Path, sync::Arc};
 use gigashot_draw::Overlay;
 use gigashot_image::{Format, Image, ImageSize, OnProgress, PixelFormat, Size, Source};
 pub use gigashot_map::{Floor, MapInfo};
+pub(crate) use merged::MergedMap;
 pub use options::{Below, Floors, MapOptions, Rectangle};
 pub use project::{Level, read_project};
 pub use storeys::Storey;
@@ -110,6 +112,11 @@ impl Map<'_> {
     /// The size of each whole image, of which the options may ask for only a region.
     pub fn size(&self) -> Size {
         self.frame.size
+    }
+
+    /// Whether the images need an alpha channel.
+    pub fn has_alpha(&self) -> bool {
+        self.options.background().has_alpha()
     }
 
     /// One for each image, sorted upward.

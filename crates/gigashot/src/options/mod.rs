@@ -9,7 +9,7 @@ pub(crate) mod text;
 
 pub use camera::{CameraOptions, Point, Side, Up};
 pub use gigashot_image::{
-    BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, TextureFormat, TileFormat, TileSize,
+    BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, Shard, TextureFormat, TileFormat, TileSize,
 };
 pub use gigashot_scene::Loading;
 pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Style, Sunlight, Switch, TimeOfDay, ToneMap};

@@ -87,11 +87,8 @@ impl<I: Index> Store for Archive<I> {
         self.file.read_exact(bytes)
     }
 
-    fn keep(&mut self, Entry { tile, offset, length, .. }: Entry) -> io::Result<()> {
-        // A redone tile has the same bytes as before, so it fills its old gap exactly.
-        if offset != self.end {
-            return Err(io::Error::other("the picture differs from the unfinished one; run again without --resume"));
-        }
+    fn keep(&mut self, entry @ Entry { tile, offset, length, .. }: Entry) -> io::Result<()> {
+        entry.check_follows(self.end)?;
         self.end += u64::from(length);
         self.index.add(tile, tile.level, Extent { offset, length });
         Ok(())

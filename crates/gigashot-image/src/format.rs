@@ -142,6 +142,7 @@ impl Format {
             (options.compression.is_some() && !adjustable, "--compression", ".png, .tif, .exr, or png or webp tiles"),
             (options.tile_format.is_some() && !self.is_pyramid(), "--tile-format", ".dzi, .pmtiles or FOLDER/"),
             (options.tile_size.is_some() && !self.is_tiled(), "--tile-size", ".tif, .dzi, .pmtiles or FOLDER/"),
+            (options.georeference.is_some() && self != Self::Tiff, "a georeference", ".tif"),
             (options.resume && !self.is_tiled(), "--resume", ".tif, .dzi, .pmtiles or FOLDER/"),
         ];
         let Some((_, option, formats)) = rules.iter().find(|rule| rule.0) else { return Ok(()) };

@@ -11,6 +11,9 @@ use crate::schedule::{Job, Schedule};
 use crate::texture::Texture;
 use crate::{ByteSize, Fingerprint, Format, OnProgress, OutputError, OutputOptions, PixelFormat, Size, Source, budget};
 
+/// What a TIFF of [values](Output::plan_values) holds where there is none.
+pub const NO_DATA: f32 = f32::MIN;
+
 /// An image file or pyramid to be written. Its [`Display`](fmt::Display) form says what the job will take.
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -51,11 +54,28 @@ impl Output {
         has_alpha: bool,
         options: &OutputOptions,
     ) -> Result<Self, OutputError> {
-        let path = path.as_ref().to_owned();
-        let format = Format::of(&path)?;
+        let format = Format::of(path.as_ref())?;
+        Self::plan_as(path.as_ref(), format, size, (format.pixel_format(has_alpha, options), has_alpha), options)
+    }
+
+    /// Plans a TIFF with one 32-bit float a pixel, such as a height or a depth. The source must have alpha, and paints
+    /// [`PixelFormat::LinearRgbaF32`]: red over alpha is the value, and an alpha of 0 gives [`NO_DATA`].
+    pub fn plan_values(path: impl AsRef<Path>, size: Size, options: &OutputOptions) -> Result<Self, OutputError> {
+        if Format::of(path.as_ref())? != Format::Tiff || options.bit_depth.is_some() {
+            return Err(OutputError::Usage("measurements are 32-bit floats; write .tif, with no --bit-depth".into()));
+        }
+        Self::plan_as(path.as_ref(), Format::Tiff, size, (PixelFormat::LinearRgbaF32, true), options)
+    }
+
+    fn plan_as(
+        path: &Path,
+        format: Format,
+        size: Size,
+        (pixels, has_alpha): (PixelFormat, bool),
+        options: &OutputOptions,
+    ) -> Result<Self, OutputError> {
         format.check_options(options, Some(pyramid::tile_format(has_alpha, options)))?;
         let region = options.region_of(size)?;
-        let pixels = format.pixel_format(has_alpha, options);
         format.check_size(region.size(), pixels)?;
         let (layout, schedule) = if format.is_tiled() {
             let pyramid = Pyramid::new(format, region, pixels, options);
@@ -72,7 +92,7 @@ impl Output {
             (layout, bands.schedule(pixels, options))
         };
         Ok(Self {
-            path,
+            path: path.into(),
             format,
             source_size: size,
             has_alpha,
@@ -213,7 +233,12 @@ fn check_place(path: &Path, format: Format) -> io::Result<()> {
 impl fmt::Display for Output {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (size, pixels) = (self.size(), self.schedule.format);
-        let raw = ByteSize(size.area() * pixels.bytes() as u64 / if self.format.is_float() { 2 } else { 1 });
+        let stored = match (pixels, self.format.is_float()) {
+            (PixelFormat::LinearRgbaF32, true) => 8,
+            (PixelFormat::LinearRgbaF32, false) => 4,
+            _ => pixels.bytes() as u64,
+        };
+        let raw = ByteSize(size.area() * stored);
         writeln!(out, "output   {} ({})", self.path.display(), self.format)?;
         writeln!(out, "pixels   {size} ({:.1} megapixels, {raw} before compression)", size.area() as f64 / 1e6)?;
         if let Some(dpi) = self.options.dpi.map(crate::Dpi::get) {

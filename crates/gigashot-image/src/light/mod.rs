@@ -67,7 +67,7 @@ pub fn halve<'a>(isa: Isa, pixels: Pixels<'_>, out: &'a mut Buffer) -> Pixels<'a
             PixelFormat::Rgba8 => halve_8::<4>(rows, row),
             PixelFormat::Rgb16 => dispatch!(isa, simd => halve_16::<_, 6>(simd, rows, &mut linear, row)),
             PixelFormat::Rgba16 => dispatch!(isa, simd => halve_16::<_, 8>(simd, rows, &mut linear, row)),
-            PixelFormat::LinearRgbaF32 => unreachable!("no tiled format holds floats"),
+            PixelFormat::LinearRgbaF32 => halve_floats(rows, row),
         }
     }
     Pixels { format, size, bytes: out }
@@ -83,6 +83,13 @@ fn for_quads<const N: usize, T>(rows: [&[u8]; 2], out: &mut [T], mut mix: impl F
     if let ([a], [c]) = (upper_odd, lower_odd) {
         mix([a, a, c, c], &mut out[upper.len()]);
     }
+}
+
+fn halve_floats(rows: [&[u8]; 2], out: &mut [u8]) {
+    for_quads::<16, [u8; 16]>(rows, out.as_chunks_mut().0, |quad, out| {
+        let [a, b, c, d] = quad.map(|pixel| bytemuck::cast::<_, [f32; 4]>(*pixel).map(|channel| channel * 0.25));
+        *out = bytemuck::cast([0, 1, 2, 3].map(|channel| (a[channel] + b[channel]) + (c[channel] + d[channel])));
+    });
 }
 
 fn halve_8<const N: usize>(rows: [&[u8]; 2], out: &mut [u8]) {

@@ -11,7 +11,7 @@ pub use shard::Shard;
 pub use size::ImageSize;
 pub use values::*;
 
-use crate::{MAX_SIDE, OutputError, Region, Size, TextureFormat};
+use crate::{Georeference, MAX_SIDE, OutputError, Region, Size, TextureFormat};
 
 const WORK: &str = "Dividing the work";
 
@@ -79,6 +79,11 @@ pub struct OutputOptions {
     /// Memory for pixels on their way to the file, such as 512MiB; never changes the output
     #[arg(long, value_name = "SIZE", help_heading = WORK)]
     pub memory: Option<ByteSize>,
+
+    /// Makes a TIFF a cloud-optimised GeoTIFF. It has no flag: a map works it out.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub georeference: Option<Georeference>,
 }
 
 impl OutputOptions {

@@ -6,7 +6,7 @@ use crate::buffer::Buffer;
 use crate::codec::jpeg::Jpeg;
 use crate::codec::{Scratch, png, subtract, webp};
 use crate::pixels::Pixels;
-use crate::{Compression, PixelFormat, Quality, Size, TileFormat};
+use crate::{Compression, NO_DATA, PixelFormat, Quality, Size, TileFormat};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileCodec {
@@ -26,7 +26,8 @@ impl TileCodec {
     pub fn encode(self, pixels: Pixels<'_>, scratch: &mut Scratch, out: &mut Buffer) -> io::Result<()> {
         let size = self.square.map_or(pixels.size, |side| Size { width: side, height: side });
         let Some(format) = self.format else {
-            predict_from_left(pixels, size, &mut scratch.filtered);
+            let predict = if pixels.format == PixelFormat::LinearRgbaF32 { predict_values } else { predict_from_left };
+            predict(pixels, size, &mut scratch.filtered);
             scratch.deflater.zlib(&scratch.filtered, self.effort, out);
             return Ok(());
         };
@@ -52,6 +53,26 @@ fn pad<'a>(pixels: Pixels<'_>, size: Size, out: &'a mut Buffer) -> Pixels<'a> {
         }
     }
     Pixels { format: PixelFormat::Rgba8, size, bytes: padded }
+}
+
+/// One float a pixel, padded to `size` with zeros, under TIFF's floating-point predictor: a row's bytes are sorted by
+/// significance, highest first, and then differenced.
+fn predict_values(pixels: Pixels<'_>, size: Size, out: &mut Buffer) {
+    let width = size.width as usize;
+    let (mut words, mut planes) = (vec![0_u32; width], vec![0; 4 * width]);
+    let out = out.reset(4 * size.area() as usize);
+    out[4 * width * pixels.size.height as usize..].fill(0);
+    for (y, line) in (0..pixels.size.height).zip(out.chunks_exact_mut(4 * width)) {
+        for (word, pixel) in words.iter_mut().zip(pixels.row(y).as_chunks::<16>().0) {
+            let [red, _, _, alpha]: [f32; 4] = bytemuck::cast(*pixel);
+            *word = if alpha > 0.0 { red / alpha } else { NO_DATA }.to_bits();
+        }
+        for (plane, shift) in planes.chunks_exact_mut(width).zip([24, 16, 8, 0]) {
+            plane.iter_mut().zip(&words).for_each(|(byte, word)| *byte = (word >> shift) as u8);
+        }
+        line[0] = planes[0];
+        subtract(&planes[1..], &planes, &mut line[1..]);
+    }
 }
 
 /// TIFF's horizontal differencing, little-endian, padded to `size` with zeros.

@@ -27,8 +27,32 @@ pub trait Index: Send {
     /// Every tile of `level` under `top` is these bytes.
     fn add(&mut self, top: Tile, level: u32, extent: Extent);
 
-    /// Returns the header, and what follows the tiles, which end at `end`.
-    fn finish(self, end: u64) -> (Vec<u8>, Vec<u8>);
+    /// Makes the output of the tiles in `body`.
+    fn publish(self, body: Body) -> io::Result<()>;
+}
+
+/// All the tiles, in a file with room for a header.
+pub struct Body {
+    pub file: File,
+    /// Where they end.
+    pub end: u64,
+    data: PathBuf,
+    pub output: PathBuf,
+}
+
+impl Body {
+    /// Puts these before and after the tiles, and moves the file into place.
+    pub fn enclose<I: Index>(self, mut header: Vec<u8>, trailer: &[u8]) -> io::Result<()> {
+        let Self { mut file, end, data, output } = self;
+        header.resize(I::DATA_START as usize, 0);
+        file.set_len(end)?;
+        file.seek(SeekFrom::End(0))?;
+        file.write_all(trailer)?;
+        file.rewind()?;
+        file.write_all(&header)?;
+        drop(file);
+        replace(&data, &output)
+    }
 }
 
 pub struct Archive<I> {
@@ -95,15 +119,7 @@ impl<I: Index> Store for Archive<I> {
     }
 
     fn publish(self: Box<Self>) -> io::Result<()> {
-        let Self { index, mut file, end, data, output, .. } = *self;
-        let (mut header, trailer) = index.finish(end);
-        header.resize(I::DATA_START as usize, 0);
-        file.set_len(end)?;
-        file.seek(SeekFrom::End(0))?;
-        file.write_all(&trailer)?;
-        file.rewind()?;
-        file.write_all(&header)?;
-        drop(file);
-        replace(&data, &output)
+        let Self { index, file, end, data, output, .. } = *self;
+        index.publish(Body { file, end, data, output })
     }
 }

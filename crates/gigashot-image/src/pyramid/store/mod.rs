@@ -1,6 +1,7 @@
 //! Where encoded tiles go.
 
 mod archive;
+mod cog;
 mod folder;
 mod manifest;
 mod pmtiles;
@@ -49,7 +50,7 @@ pub fn open(
     page: &Page,
 ) -> io::Result<Box<dyn Store>> {
     Ok(match pyramid.format {
-        Format::Tiff => Box::new(archive::Archive::open(tiff::Tiff::new(pyramid, options.dpi), data, output)?),
+        Format::Tiff => Box::new(archive::Archive::open(tiff::Tiff::new(pyramid, options), data, output)?),
         Format::PmTiles => Box::new(archive::Archive::open(pmtiles::PmTiles::new(pyramid), data, output)?),
         _ => Box::new(folder::Folder::open(pyramid, data, output, page.clone())?),
     })

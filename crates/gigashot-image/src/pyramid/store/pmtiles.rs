@@ -1,10 +1,11 @@
 //! PMTiles version 3. The image lies in the top-left corner of the Web Mercator square.
 
 use std::f64::consts::PI;
+use std::io;
 
 use sirocco::deflate::Level;
 
-use super::archive::{Extent, Index};
+use super::archive::{Body, Extent, Index};
 use crate::TileFormat;
 use crate::pyramid::Pyramid;
 use crate::pyramid::grid::{Grid, Tile};
@@ -103,11 +104,11 @@ impl Index for PmTiles {
         }
     }
 
-    fn finish(mut self, end: u64) -> (Vec<u8>, Vec<u8>) {
+    fn publish(mut self, body: Body) -> io::Result<()> {
         const UNCLUSTERED: u8 = 0;
         const UNCOMPRESSED: u8 = 1;
         const GZIP: u8 = 2;
-        let (root, leaves) = self.directories();
+        let ((root, leaves), end) = (self.directories(), body.end);
         let Grid { size, side, top } = self.grid;
         let about = serde_json::json!({
             "format": self.format.extension(),
@@ -137,7 +138,7 @@ impl Index for PmTiles {
             &self.position(0.5, 0.5),
             &root,
         ];
-        (header.concat(), [about, leaves].concat())
+        body.enclose::<Self>(header.concat(), &[about, leaves].concat())
     }
 }
 

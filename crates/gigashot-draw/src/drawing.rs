@@ -1,14 +1,13 @@
 //! An ordered list of coloured shapes.
 
-use crate::bounds::Bounds;
-use crate::shape::{Edge, Segment};
-use crate::tree::Tree;
+use crate::ink::Ink;
+use crate::layers::{Item, Layer};
 use crate::{Anchor, Colour, Point, Shape, Text};
 
 /// Shapes in the pixels of the whole image, each over those added before it. They may reach far outside.
 #[derive(Clone, Debug, Default)]
 pub struct Drawing {
-    pub(crate) layers: Vec<Layer>,
+    pub(crate) items: Vec<Item>,
 }
 
 /// A border round text that sets it off from the picture.
@@ -20,20 +19,6 @@ pub struct Halo {
     pub colour: Colour,
 }
 
-/// A shape, indexed, with its colour as premultiplied linear light.
-#[derive(Clone, Debug)]
-pub(crate) struct Layer {
-    pub edges: Tree<Edge>,
-    pub segments: Tree<Segment>,
-    pub light: [f32; 4],
-}
-
-impl Layer {
-    pub fn bounds(&self) -> Bounds {
-        self.edges.bounds().union(self.segments.bounds())
-    }
-}
-
 impl Drawing {
     /// Nothing yet.
     pub fn new() -> Self {
@@ -42,15 +27,14 @@ impl Drawing {
 
     /// Whether it would leave every image as it is.
     pub fn is_empty(&self) -> bool {
-        self.layers.is_empty()
+        self.items.is_empty()
     }
 
     /// Lays a shape on top.
     pub fn add(&mut self, shape: Shape, colour: Colour) {
         let light = colour.light();
         if light[3] > 0.0 && shape.edges.len() + shape.segments.len() > 0 {
-            let edges = Tree::new(&shape.edges, |&[from, to]| Bounds::between(from, to));
-            self.layers.push(Layer { edges, segments: Tree::new(&shape.segments, Segment::bounds), light });
+            self.items.push(Item::Layer(Layer::new(&shape, Layer::NON_ZERO, Ink::Flat(light))));
         }
     }
 
@@ -65,6 +49,6 @@ impl Drawing {
 
     /// Lays all of another drawing on top.
     pub fn append(&mut self, other: Self) {
-        self.layers.extend(other.layers);
+        self.items.extend(other.items);
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use glam::DVec2;
+use glam::{DAffine2, DMat2, DVec2};
 use ttf_parser::gpos::{PairAdjustment, PositioningSubtable};
-use ttf_parser::{Face, GlyphId, OutlineBuilder, Tag};
+use ttf_parser::{Face, GlyphId, Tag};
 
 use crate::Point;
+use crate::pen::Pen;
 
 /// How heavy letters are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,58 +80,9 @@ impl Font {
 
     /// The glyph's loops at `size` pixels to the em, with the start of its baseline at `origin`.
     pub fn outline(&self, glyph: GlyphId, origin: DVec2, size: f64) -> Vec<Vec<Point>> {
-        let mut pen = Pen { origin, scale: DVec2::new(1.0, -1.0) * self.ems(size), at: origin, loops: Vec::new() };
+        let scale = DVec2::new(1.0, -1.0) * self.ems(size);
+        let mut pen = Pen::new(DAffine2::from_mat2_translation(DMat2::from_diagonal(scale), origin));
         self.face.outline_glyph(glyph, &mut pen);
         pen.loops
     }
-}
-
-/// Turns curves into short straight edges.
-struct Pen {
-    origin: DVec2,
-    scale: DVec2,
-    at: DVec2,
-    loops: Vec<Vec<Point>>,
-}
-
-impl Pen {
-    /// How many pixels an edge may stray from its curve.
-    const TOLERANCE: f64 = 0.02;
-
-    fn place(&self, x: f32, y: f32) -> DVec2 {
-        self.origin + DVec2::new(x.into(), y.into()) * self.scale
-    }
-
-    fn draw_to(&mut self, point: DVec2) {
-        self.at = point;
-        self.loops.last_mut().expect("an outline starts with a move").push(point.into());
-    }
-}
-
-impl OutlineBuilder for Pen {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.loops.push(Vec::new());
-        self.line_to(x, y);
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.draw_to(self.place(x, y));
-    }
-
-    fn quad_to(&mut self, control_x: f32, control_y: f32, x: f32, y: f32) {
-        let (from, control, to) = (self.at, self.place(control_x, control_y), self.place(x, y));
-        // A parabola strays from its chord by a quarter of its second difference, and by 1/n² of that in n steps.
-        let steps = ((from - 2.0 * control + to).length() / (4.0 * Self::TOLERANCE)).sqrt().ceil().min(4096.0);
-        for step in 1..steps as u32 {
-            let along = f64::from(step) / steps;
-            self.draw_to(from.lerp(control, along).lerp(control.lerp(to, along), along));
-        }
-        self.draw_to(to);
-    }
-
-    fn curve_to(&mut self, _: f32, _: f32, _: f32, _: f32, _: f32, _: f32) {
-        unreachable!("TrueType outlines have no cubic curves");
-    }
-
-    fn close(&mut self) {}
 }

@@ -1,4 +1,4 @@
-//! Draws shapes, text and map furniture over images of any size. Knows nothing of 3D.
+//! Draws shapes, text, SVG and map furniture over images of any size. Knows nothing of 3D.
 //!
 //! A [`Drawing`] is laid out once, in the pixels of the whole image, and an [`Overlay`] paints it over any
 //! [`Source`](gigashot_image::Source). A pixel never depends on the rectangle asked for, the thread or the CPU.
@@ -18,9 +18,13 @@ mod colour;
 mod drawing;
 mod font;
 mod furniture;
+mod ink;
+mod layers;
 mod overlay;
+mod pen;
 mod raster;
 mod shape;
+mod svg;
 mod text;
 mod tree;
 
@@ -28,6 +32,8 @@ pub use colour::Colour;
 pub use drawing::{Drawing, Halo};
 pub use font::Weight;
 pub use furniture::{Furniture, FurnitureError, Grid, Marker, Omissions, Symbol, furnish, round_above};
+pub use ink::Bitmap;
 pub use overlay::Overlay;
 pub use shape::{Cap, Point, Shape};
+pub use svg::{SvgError, SvgHost};
 pub use text::{Anchor, Text};

@@ -1,20 +1,18 @@
 //! A drawing over another source of pixels.
 
 use gigashot_image::{Painter, PixelsMut, Region, Size, Source, SourceError};
-use gigashot_lanes::{Isa, IsaError, dispatch};
+use gigashot_lanes::{Isa, IsaError};
 
 use crate::Drawing;
 use crate::bounds::Bounds;
-use crate::drawing::Layer;
-use crate::raster::{CELL, Raster, touches};
-use crate::tree::Tree;
+use crate::layers::{Index, Item, index_of};
+use crate::raster::{CELL, Raster, any_touches, touching};
 
-/// A [`Source`] that shows a drawing over another, blended in linear light. Pixels that no shape touches keep their
-/// bits.
+/// A [`Source`] that shows a drawing over another. Pixels that no shape touches keep their bits.
 pub struct Overlay<'a> {
     under: &'a dyn Source,
-    layers: &'a [Layer],
-    index: Tree<usize>,
+    items: &'a [Item],
+    index: Index,
     isa: Isa,
 }
 
@@ -26,14 +24,7 @@ impl<'a> Overlay<'a> {
 
     /// The same pixels from a given instruction set.
     pub fn with_isa(under: &'a dyn Source, drawing: &'a Drawing, isa: Isa) -> Self {
-        let layers = &drawing.layers[..];
-        let index = Tree::new(&Vec::from_iter(0..layers.len()), |&layer| layers[layer].bounds());
-        Self { under, layers, index, isa }
-    }
-
-    fn touches(&self, region: Region) -> bool {
-        let area = Bounds::of(region);
-        self.index.any(area, |&layer| touches(&self.layers[layer], area))
+        Self { under, items: &drawing.items, index: index_of(&drawing.items), isa }
     }
 }
 
@@ -47,11 +38,11 @@ impl Source for Overlay<'_> {
     }
 
     fn painter(&self) -> Box<dyn Painter + '_> {
-        Box::new(OverlayPainter { overlay: self, under: self.under.painter(), raster: None, near: Vec::new() })
+        Box::new(OverlayPainter { overlay: self, under: self.under.painter(), raster: None })
     }
 
     fn is_blank(&self, region: Region) -> bool {
-        !self.touches(region) && self.under.is_blank(region)
+        !any_touches(self.items, &self.index, Bounds::of(region)) && self.under.is_blank(region)
     }
 }
 
@@ -60,25 +51,20 @@ struct OverlayPainter<'a> {
     under: Box<dyn Painter + 'a>,
     /// Made when first needed.
     raster: Option<Raster>,
-    near: Vec<usize>,
 }
 
 impl Painter for OverlayPainter<'_> {
     fn paint(&mut self, region: Region, target: &mut PixelsMut<'_>) -> Result<(), SourceError> {
         self.under.paint(region, target)?;
-        let Overlay { layers, index, isa, .. } = self.overlay;
+        let Overlay { items, index, isa, .. } = self.overlay;
         let starts = |first: u32, length: u32| (first - first % CELL as u32..first + length).step_by(CELL);
         for y in starts(region.y, region.height) {
             for x in starts(region.x, region.width) {
                 let cell = Region { x, y, width: CELL as u32, height: CELL as u32 };
-                let area = Bounds::of(cell);
-                self.near.clear();
-                index.visit(area, |&layer| self.near.extend(touches(&layers[layer], area).then_some(layer)));
-                if !self.near.is_empty() {
-                    self.near.sort_unstable();
-                    let raster = self.raster.get_or_insert_with(Raster::new);
-                    let mut near = self.near.iter().map(|&layer| &layers[layer]);
-                    dispatch!(*isa, simd => raster.draw(simd, &mut near, cell, region, target));
+                let near = touching(items, index, Bounds::of(cell));
+                if !near.is_empty() {
+                    let raster = self.raster.get_or_insert_with(|| Raster::new(*isa));
+                    raster.draw(&mut near.into_iter().map(|at| &items[at]), cell, region, target);
                 }
             }
         }

@@ -22,6 +22,7 @@ mod light;
 pub mod map;
 mod merge;
 pub mod options;
+mod overlay;
 mod pattern;
 mod render;
 mod shot;

@@ -4,6 +4,7 @@ mod variants;
 
 use std::{path::Path, sync::Arc};
 
+use gigashot_draw::{Drawing, Overlay};
 use gigashot_image::{Fingerprint, Image, OnProgress, Output, PixelFormat, Size};
 
 use gigashot_render::{HalfSpace, Renderer, Settings};
@@ -12,7 +13,9 @@ use crate::{
     Error, Options, Surface, World,
     error::tolerate,
     framing::{Framing, frame},
-    light, style,
+    light,
+    overlay::Artwork,
+    style,
     subject::Subject,
 };
 
@@ -23,6 +26,7 @@ pub struct Shot<'a> {
     subject: Arc<Subject>,
     options: Options,
     framing: Framing,
+    artwork: Arc<Artwork>,
 }
 
 /// A picture in memory.
@@ -38,6 +42,7 @@ pub struct Picture {
 /// A picture that is ready to be written: all that can fail early has passed. Made by [`Shot::job`].
 pub struct Job<'a> {
     renderer: Renderer<'a>,
+    drawing: &'a Drawing,
     output: Output,
     fingerprint: Fingerprint,
     warnings: Vec<String>,
@@ -48,7 +53,8 @@ impl<'a> Shot<'a> {
         let mut options = options.clone();
         let size = options.image_size();
         let framing = frame(&subject, &options.camera, |aspect| Ok(size.resolve(aspect, &mut options.output)?))?;
-        let shot = Self { world, subject, options, framing };
+        let artwork = Arc::new(Artwork::with_caption(&options.overlay, framing.view.size)?);
+        let shot = Self { world, subject, options, framing, artwork };
         tolerate(shot.warnings(), shot.options.strict)?;
         Ok(shot)
     }
@@ -65,7 +71,7 @@ impl<'a> Shot<'a> {
 
     /// The warnings known before drawing. Decoding the textures may add more.
     pub fn warnings(&self) -> Vec<String> {
-        self.subject.warnings().iter().chain(&self.framing.warning).cloned().collect()
+        self.subject.warnings().iter().chain(&self.framing.warning).chain(&self.artwork.warnings).cloned().collect()
     }
 
     /// Draws the picture into a file or pyramid, and returns the warnings. The output appears only when it is whole.
@@ -78,19 +84,21 @@ impl<'a> Shot<'a> {
     /// Draws the picture into memory. [`PixelFormat::LinearRgbaF32`] holds plain light unless a tone map is named.
     pub fn image(&self, format: PixelFormat, on_progress: &mut OnProgress<'_>) -> Result<Picture, Error> {
         let (renderer, warnings) = self.renderer(self.settings(format == PixelFormat::LinearRgbaF32))?;
-        Ok(Picture { image: Image::paint(&renderer, format, &self.options.output, on_progress)?, warnings })
+        let source = Overlay::new(&renderer, &self.artwork.drawing)?;
+        Ok(Picture { image: Image::paint(&source, format, &self.options.output, on_progress)?, warnings })
     }
 
     /// Draws the picture into a surface of its size, and returns the warnings.
     pub fn fill(&self, surface: &mut Surface<'_>, on_progress: &mut OnProgress<'_>) -> Result<Vec<String>, Error> {
         let (renderer, warnings) = self.renderer(self.settings(false))?;
-        surface.fill(&renderer, &self.options.output, on_progress)?;
+        surface.fill(&Overlay::new(&renderer, &self.artwork.drawing)?, &self.options.output, on_progress)?;
         Ok(warnings)
     }
 
     /// Checks the picture against an output, and says what the job will take. Draws and writes nothing.
     pub fn plan(&self, path: impl AsRef<Path>) -> Result<Output, Error> {
         self.world.protect_inputs(path.as_ref())?;
+        self.artwork.protect_inputs(path.as_ref())?;
         Output::check(&path, &self.options.output)?;
         Ok(Output::plan(path, self.size(), self.options.look.has_alpha(), &self.options.output)?)
     }
@@ -99,9 +107,10 @@ impl<'a> Shot<'a> {
     pub fn job(&self, path: impl AsRef<Path>) -> Result<Job<'_>, Error> {
         let output = self.plan(path)?;
         let settings = self.settings(output.format().is_float());
-        let fingerprint = self.subject.fingerprint(&output, &self.framing.view, &settings, &self.options.output)?;
+        let mut fingerprint = self.subject.fingerprint(&output, &self.framing.view, &settings, &self.options.output)?;
+        self.artwork.add_to(&mut fingerprint);
         let (renderer, warnings) = self.renderer(settings)?;
-        Ok(Job { renderer, output, fingerprint, warnings })
+        Ok(Job { renderer, drawing: &self.artwork.drawing, output, fingerprint, warnings })
     }
 
     fn settings(&self, linear: bool) -> Settings {
@@ -137,6 +146,6 @@ impl Job<'_> {
 
     /// Draws and writes the picture.
     pub fn run(&self, on_progress: &mut OnProgress<'_>) -> Result<(), Error> {
-        Ok(self.output.save(&self.renderer, &self.fingerprint, on_progress)?)
+        Ok(self.output.save(&Overlay::new(&self.renderer, self.drawing)?, &self.fingerprint, on_progress)?)
     }
 }

@@ -1,7 +1,8 @@
-//! What a map carries besides the picture: markers, a grid, a scale bar and a north arrow.
+//! What a map carries besides the picture: markers, a grid, a scale bar, a north arrow and a caption.
 //!
 //! Everything pairs near-white with near-black, so that one of the two stands out on any map.
 
+mod caption;
 mod compass;
 mod grid;
 mod markers;
@@ -31,6 +32,8 @@ pub struct Furniture {
     pub scale_bar: Option<String>,
     /// A north arrow at the top right, pointing this many degrees clockwise from the top of the image.
     pub north: Option<f64>,
+    /// Plain text at the bottom. Long lines are broken.
+    pub caption: Option<String>,
 }
 
 /// What [`furnish`] could not show.
@@ -78,8 +81,9 @@ pub fn furnish(
     }
     let mut sheet = sheet::Sheet::new(drawing, size, to_pixel);
     let lines = furniture.grid.as_ref().map(|grid| grid::draw_lines(&mut sheet, grid)).transpose()?;
-    if let Some(unit) = &furniture.scale_bar {
-        scale_bar::draw(&mut sheet, unit);
+    let free_from = furniture.scale_bar.as_ref().map_or(0.0, |unit| scale_bar::draw(&mut sheet, unit));
+    if let Some(text) = furniture.caption.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
+        caption::draw(&mut sheet, text, free_from);
     }
     if let Some(degrees) = furniture.north {
         compass::draw(&mut sheet, degrees);

@@ -7,7 +7,8 @@ use super::sheet::{LIGHT, MARGIN, Sheet};
 use crate::bounds::Bounds;
 use crate::{Cap, Colour, Shape};
 
-pub fn draw(sheet: &mut Sheet<'_>, unit: &str) {
+/// Returns the column at which its panel ends.
+pub fn draw(sheet: &mut Sheet<'_>, unit: &str) -> f64 {
     let ground_per_pixel = sheet.to_pixel.inverse().matrix2.x_axis.length();
     let (ground, digit) = round_below((128.0 * sheet.point).min(0.4 * sheet.image.max.x) * ground_per_pixel);
     let length = ground / ground_per_pixel;
@@ -28,4 +29,5 @@ pub fn draw(sheet: &mut Sheet<'_>, unit: &str) {
     let lit = (0..blocks).step_by(2).map(|block| [at(block), at(block + 1)]);
     sheet.drawing.add(Shape::new().segments(lit, thickness, Cap::Butt), LIGHT);
     sheet.write(&label, panel.centre().with_x(start.x + length + padding + extent.x / 2.0), LIGHT, None);
+    panel.max.x
 }

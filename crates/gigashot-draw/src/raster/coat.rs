@@ -1,12 +1,14 @@
-//! Collects a cell's shapes as premultiplied linear light, so that the picture under them is rounded only once.
+//! Collects a cell's shapes as premultiplied colours, so that the picture under them is rounded only once.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use gigashot_image::PixelFormat;
 use gigashot_lanes::{F, LANES, Simd, srgb};
+use glam::DVec2;
 
 use super::CELL;
+use crate::ink::{Colours, Ink};
 
 const RUNS: usize = CELL / LANES;
 
@@ -24,30 +26,83 @@ impl Coat {
         Self { runs: bytemuck::zeroed_box(), is_used: [[false; RUNS]; CELL] }
     }
 
-    /// Lays `light` over the given share of each pixel in row `y`.
+    /// Lays `ink` over the given share of each pixel in row `y` of the cell at `corner`.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, y: usize, shares: &[f32; CELL], light: [f32; 4]) {
-        for (index, run) in self.runs[y].iter_mut().enumerate() {
+    pub fn add<S: Simd>(&mut self, simd: S, corner: DVec2, y: usize, shares: &[f32; CELL], ink: &Ink) {
+        for index in 0..RUNS {
             let share = F::load(simd, shares, index * LANES);
             if share.gt(0.0).any() {
-                if !std::mem::replace(&mut self.is_used[y][index], true) {
-                    *run = [[0.0; LANES]; 4];
-                }
-                let kept = -(share * light[3]) + 1.0;
-                for (channel, light) in run.iter_mut().zip(light) {
-                    *channel = (F::new(simd, *channel) * kept + share * light).array();
-                }
+                let colours = ink.at(simd, corner + DVec2::new((index * LANES) as f64, y as f64) + 0.5);
+                self.lay([y, index], colours, share, -(share * colours[3]) + 1.0);
             }
         }
     }
 
-    /// Lays these columns of row `y` over `pixels`, and clears the row.
+    #[inline(always)]
+    fn lay<S: Simd>(&mut self, [y, index]: [usize; 2], colours: Colours<S>, share: F<S>, kept: F<S>) {
+        let run = &mut self.runs[y][index];
+        if !std::mem::replace(&mut self.is_used[y][index], true) {
+            *run = [[0.0; LANES]; 4];
+        }
+        for (channel, colour) in run.iter_mut().zip(colours) {
+            *channel = (F::new(share.simd(), *channel) * kept + share * colour).array();
+        }
+    }
+
+    /// Empties a run.
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, [y, index]: [usize; 2]) -> Option<Colours<S>> {
+        let [red, green, blue, alpha] = &self.runs[y][index];
+        let colours = [F::new(simd, *red), F::new(simd, *green), F::new(simd, *blue), F::new(simd, *alpha)];
+        std::mem::take(&mut self.is_used[y][index]).then_some(colours)
+    }
+
+    /// Lays `other` on top, or adds it, and clears it.
+    #[inline(always)]
+    pub fn merge<S: Simd>(&mut self, simd: S, other: &mut Self, opacity: f32, is_added: bool) {
+        for place in places() {
+            if let Some(colours) = other.take(simd, place) {
+                let hidden = colours[3] * if is_added { 0.0 } else { opacity };
+                self.lay(place, colours, F::splat(simd, opacity), -hidden + 1.0);
+            }
+        }
+    }
+
+    /// Keeps of each pixel the weighted sum of the mask's channels, and clears the mask.
+    #[inline(always)]
+    pub fn mask<S: Simd>(&mut self, simd: S, mask: &mut Self, weights: [f32; 4]) {
+        let none = F::splat(simd, 0.0);
+        for place in places() {
+            if let (Some(colours), Some([red, green, blue, alpha])) = (self.take(simd, place), mask.take(simd, place)) {
+                let share = red * weights[0] + green * weights[1] + blue * weights[2] + alpha * weights[3];
+                self.lay(place, colours, share.min(1.0), none);
+            }
+        }
+    }
+
+    /// Turns sRGB codes into linear light.
+    #[inline(always)]
+    pub fn decode<S: Simd>(&mut self, simd: S) {
+        for place in places() {
+            if let Some(mut colours) = self.take(simd, place) {
+                let alpha = std::mem::replace(&mut colours[3], F::splat(simd, 1.0));
+                for colour in &mut colours[..3] {
+                    *colour = srgb::decode((*colour / alpha).clamp(0.0, 1.0));
+                }
+                self.lay(place, colours, alpha.min(1.0), F::splat(simd, 0.0));
+            }
+        }
+    }
+
+    /// Lays these columns of row `y` over `pixels`, and clears the row. Unless the coat `is_linear` it holds sRGB
+    /// codes, and is mixed with those of `pixels`.
     #[inline(always)]
     pub fn transfer<S: Simd>(
         &mut self,
         simd: S,
         y: usize,
         columns: Range<usize>,
+        is_linear: bool,
         format: PixelFormat,
         pixels: &mut [u8],
     ) {
@@ -57,15 +112,20 @@ impl Coat {
                 let pixels = &mut pixels[(from - columns.start) * format.bytes()..][..(to - from) * format.bytes()];
                 let (run, first) = (&self.runs[y][index], from % LANES);
                 match format {
-                    PixelFormat::Rgb8 => over_codes::<S, 3, 1>(simd, run, first, pixels),
-                    PixelFormat::Rgba8 => over_codes::<S, 4, 1>(simd, run, first, pixels),
-                    PixelFormat::Rgb16 => over_codes::<S, 3, 2>(simd, run, first, pixels),
-                    PixelFormat::Rgba16 => over_codes::<S, 4, 2>(simd, run, first, pixels),
+                    PixelFormat::Rgb8 => over_codes::<S, 3, 1>(simd, run, is_linear, first, pixels),
+                    PixelFormat::Rgba8 => over_codes::<S, 4, 1>(simd, run, is_linear, first, pixels),
+                    PixelFormat::Rgb16 => over_codes::<S, 3, 2>(simd, run, is_linear, first, pixels),
+                    PixelFormat::Rgba16 => over_codes::<S, 4, 2>(simd, run, is_linear, first, pixels),
                     PixelFormat::LinearRgbaF32 => over_floats(run, first, pixels),
                 }
             }
         }
     }
+}
+
+/// The row and index of each run.
+fn places() -> impl Iterator<Item = [usize; 2]> {
+    (0..CELL * RUNS).map(|at| [at / RUNS, at % RUNS])
 }
 
 fn decoding_table<const CODES: usize>() -> Vec<f32> {
@@ -74,7 +134,13 @@ fn decoding_table<const CODES: usize>() -> Vec<f32> {
 
 /// Lays the run, from lane `first` on, over sRGB pixels with straight alpha or none.
 #[inline(always)]
-fn over_codes<S: Simd, const CHANNELS: usize, const DEPTH: usize>(simd: S, run: &Run, first: usize, pixels: &mut [u8]) {
+fn over_codes<S: Simd, const CHANNELS: usize, const DEPTH: usize>(
+    simd: S,
+    run: &Run,
+    is_linear: bool,
+    first: usize,
+    pixels: &mut [u8],
+) {
     static LINEAR: [LazyLock<Vec<f32>>; 2] =
         [LazyLock::new(decoding_table::<256>), LazyLock::new(decoding_table::<65536>)];
     let pixels = pixels.as_chunks_mut::<DEPTH>().0.as_chunks_mut::<CHANNELS>().0;
@@ -86,7 +152,7 @@ fn over_codes<S: Simd, const CHANNELS: usize, const DEPTH: usize>(simd: S, run: 
         for (lane, pixel) in (first..LANES).zip(&*pixels) {
             for (channel, bytes) in pixel.iter().enumerate() {
                 let code = if DEPTH == 1 { bytes[0].into() } else { u16::from_ne_bytes([bytes[0], bytes[DEPTH - 1]]) };
-                under[channel][lane] = if channel < 3 { linear[usize::from(code)] } else { code.into() };
+                under[channel][lane] = if channel < 3 && is_linear { linear[usize::from(code)] } else { code.into() };
             }
         }
     }
@@ -94,9 +160,15 @@ fn over_codes<S: Simd, const CHANNELS: usize, const DEPTH: usize>(simd: S, run: 
     let per_alpha = (cover + kept).recip();
     let mut codes = [((cover + kept).min(1.0) * full + 0.5).to_int(); 4];
     for channel in 0..3 {
-        let light = F::new(simd, run[channel]) + F::new(simd, under[channel]) * kept;
+        let light = F::new(simd, run[channel])
+            + F::new(simd, under[channel]) * if is_linear { kept } else { kept * (1.0 / full) };
         let light = if CHANNELS == 4 { light * per_alpha } else { light };
-        codes[channel] = if DEPTH == 1 { srgb::encode_8(light) } else { srgb::encode_16(light) }.to_int();
+        codes[channel] = match DEPTH {
+            _ if !is_linear => light.clamp(0.0, 1.0) * full + 0.5,
+            1 => srgb::encode_8(light),
+            _ => srgb::encode_16(light),
+        }
+        .to_int();
     }
     let touched = (cover.gt(0.0) & codes[3].gt(0)).bits();
     let packed = (codes[0] | codes[1] << 8 | codes[2] << 16 | codes[3] << 24).array();

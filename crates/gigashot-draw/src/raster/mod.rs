@@ -8,35 +8,65 @@ mod coat;
 mod parts;
 mod sweep;
 
-use gigashot_image::{PixelsMut, Region};
-use gigashot_lanes::{Simd, outlined};
+use std::ops::Range;
 
-pub use parts::touches;
+use gigashot_image::{PixelFormat, PixelsMut, Region};
+use gigashot_lanes::{Isa, Simd, dispatch, outlined};
 
+use self::coat::Coat;
 use crate::bounds::Bounds;
-use crate::drawing::Layer;
+use crate::layers::{Group, Index, Item, Layer};
 
 /// The side of a cell.
 pub const CELL: usize = 64;
 
+/// Whether any of the items may colour some of `area`.
+pub fn any_touches(items: &[Item], index: &Index, area: Bounds) -> bool {
+    index.any(area, |&at| touches(&items[at], area))
+}
+
+fn touches(item: &Item, area: Bounds) -> bool {
+    let shows = |group: &Group| any_touches(&group.items, &group.index, area);
+    match item {
+        Item::Layer(layer) => parts::inks(layer, area),
+        Item::Group(group) => shows(group) && group.masks.iter().all(|mask| shows(&mask.group)),
+    }
+}
+
+/// The places of those items that may colour some of `area`, lowest first.
+pub fn touching(items: &[Item], index: &Index, area: Bounds) -> Vec<usize> {
+    let mut near = Vec::new();
+    index.visit(area, |&at| near.extend(touches(&items[at], area).then_some(at)));
+    near.sort_unstable();
+    near
+}
+
 /// One thread's scratch memory.
 pub struct Raster {
+    isa: Isa,
     parts: parts::Parts,
     sweep: sweep::Sweep,
-    coat: coat::Coat,
+    /// All clear.
+    idle: Vec<Coat>,
+}
+
+/// A cell, and its share of a region.
+struct Window {
+    cell: Region,
+    region: Region,
+    columns: Range<usize>,
+    rows: Range<usize>,
 }
 
 impl Raster {
-    pub fn new() -> Self {
-        Self { parts: parts::Parts::new(), sweep: sweep::Sweep::new(), coat: coat::Coat::new() }
+    pub fn new(isa: Isa) -> Self {
+        Self { isa, parts: parts::Parts::new(), sweep: sweep::Sweep::new(), idle: Vec::new() }
     }
 
-    /// Draws the layers' share of `cell` on `target`, which holds `region`.
-    #[inline(always)]
-    pub fn draw<S: Simd>(
+    /// Draws the items' share of `cell` on `target`, which holds `region`.
+    pub fn draw(
         &mut self,
-        simd: S,
-        layers: &mut dyn Iterator<Item = &Layer>,
+        items: &mut dyn Iterator<Item = &Item>,
         cell: Region,
         region: Region,
         target: &mut PixelsMut<'_>,
@@ -45,26 +75,78 @@ impl Raster {
             first.saturating_sub(cell) as usize..CELL.min((first + length - cell) as usize)
         };
         let (columns, rows) = (shared(cell.x, region.x, region.width), shared(cell.y, region.y, region.height));
-        for layer in layers {
-            let mut winding = self.parts.gather(layer, Bounds::of(cell));
-            let mut shares = [0.0; CELL];
-            for (y, row) in self.parts.rows[..rows.end].iter().enumerate() {
-                if y >= rows.start && !row.is_empty() {
-                    if y == rows.start || !row.repeats(&self.parts.rows[y - 1]) {
-                        shares = outlined!(simd, self.sweep.cover(simd, &self.parts, y, winding));
+        let (window, mut coat) = (Window { cell, region, columns, rows }, self.coat());
+        for item in items {
+            match item {
+                Item::Layer(layer) => self.paint_layer(layer, &window, &mut coat),
+                Item::Group(group) => {
+                    self.transfer(&mut coat, true, &window, target);
+                    self.paint_group(group, &window, &mut coat);
+                    let is_float = target.format() == PixelFormat::LinearRgbaF32;
+                    if is_float {
+                        dispatch!(self.isa, simd => coat.decode(simd));
                     }
-                    self.coat.add(simd, y, &shares, layer.light);
-                } else if y >= rows.start && winding != 0 {
-                    self.coat.add(simd, y, &[1.0; CELL], layer.light);
+                    self.transfer(&mut coat, is_float, &window, target);
                 }
-                winding += row.steps.iter().map(|step| step.change).sum::<i32>();
             }
         }
-        let format = target.format();
-        let first = (cell.x + columns.start as u32 - region.x) as usize * format.bytes();
-        for y in rows {
-            let pixels = &mut target.row((cell.y + y as u32 - region.y) as usize)[first..];
-            self.coat.transfer(simd, y, columns.clone(), format, pixels);
+        self.transfer(&mut coat, true, &window, target);
+        self.idle.push(coat);
+    }
+
+    fn coat(&mut self) -> Coat {
+        self.idle.pop().unwrap_or_else(Coat::new)
+    }
+
+    /// Paints the group's items on a clear coat, and masks them.
+    fn paint_group(&mut self, group: &Group, window: &Window, coat: &mut Coat) {
+        for at in touching(&group.items, &group.index, Bounds::of(window.cell)) {
+            match &group.items[at] {
+                Item::Layer(layer) => self.paint_layer(layer, window, coat),
+                Item::Group(inner) => {
+                    let mut own = self.coat();
+                    self.paint_group(inner, window, &mut own);
+                    dispatch!(self.isa, simd => coat.merge(simd, &mut own, inner.opacity, inner.is_added));
+                    self.idle.push(own);
+                }
+            }
         }
+        for mask in &group.masks {
+            let mut own = self.coat();
+            self.paint_group(&mask.group, window, &mut own);
+            dispatch!(self.isa, simd => coat.mask(simd, &mut own, mask.weights));
+            self.idle.push(own);
+        }
+    }
+
+    fn paint_layer(&mut self, layer: &Layer, window: &Window, coat: &mut Coat) {
+        dispatch!(self.isa, simd => self.paint_rows(simd, layer, window, coat));
+    }
+
+    #[inline(always)]
+    fn paint_rows<S: Simd>(&mut self, simd: S, layer: &Layer, Window { cell, rows, .. }: &Window, coat: &mut Coat) {
+        let area = Bounds::of(*cell);
+        let (mut winding, mut shares) = (self.parts.gather(layer, area), [0.0; CELL]);
+        for (y, row) in self.parts.rows[..rows.end].iter().enumerate() {
+            if y >= rows.start && !(row.is_empty() && winding & layer.rule == 0) {
+                if row.is_empty() {
+                    shares = [1.0; CELL];
+                } else if y == rows.start || !row.repeats(&self.parts.rows[y - 1]) {
+                    shares = outlined!(simd, self.sweep.cover(simd, &self.parts, y, winding, layer.rule));
+                }
+                coat.add(simd, area.min, y, &shares, &layer.ink);
+            }
+            winding += row.steps.iter().map(|step| step.change).sum::<i32>();
+        }
+    }
+
+    /// Lays the coat over the target, and clears it.
+    fn transfer(&self, coat: &mut Coat, is_linear: bool, window: &Window, target: &mut PixelsMut<'_>) {
+        let (Window { cell, region, columns, rows }, format) = (window, target.format());
+        let first = (cell.x + columns.start as u32 - region.x) as usize * format.bytes();
+        dispatch!(self.isa, simd => for y in rows.clone() {
+            let pixels = &mut target.row((cell.y + y as u32 - region.y) as usize)[first..];
+            coat.transfer(simd, y, columns.clone(), is_linear, format, pixels);
+        });
     }
 }

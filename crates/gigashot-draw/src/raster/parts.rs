@@ -5,18 +5,18 @@ use glam::DVec2;
 
 use super::CELL;
 use crate::bounds::Bounds;
-use crate::drawing::Layer;
+use crate::layers::Layer;
 use crate::shape::{Edge, Segment};
 
 /// How far above an area its winding is probed. An odd number, since edges that only nearly meet do so at round ones.
 const PROBE: f64 = 0.000_731;
 
 /// Whether the layer may colour some of `area`.
-pub fn touches(layer: &Layer, area: Bounds) -> bool {
+pub fn inks(layer: &Layer, area: Bounds) -> bool {
     layer.bounds().meets(area)
         && (layer.segments.any(area, |segment| segment.is_near(area))
             || layer.edges.any(area, |&[a, b]| Bounds::between(a, b).meets(area) && area.is_near_line(a, b, 0.0))
-            || winding_at(layer, area.min + PROBE) != 0)
+            || winding_at(layer, area.min + PROBE) & layer.rule != 0)
 }
 
 /// The ends from left to right, so that an edge and its reverse round alike, and 1 if that is its direction or else -1.

@@ -50,7 +50,7 @@ impl Sweep {
 
     /// The covered share of each pixel in row `y`, given the winding at its top-left corner.
     #[inline(always)]
-    pub fn cover<S: Simd>(&mut self, simd: S, parts: &Parts, y: usize, winding: i32) -> [f32; CELL] {
+    pub fn cover<S: Simd>(&mut self, simd: S, parts: &Parts, y: usize, winding: i32, rule: i32) -> [f32; CELL] {
         let row = &parts.rows[y];
         let affordable = BUDGET / (row.sides.len() + row.capsules.len()).max(1);
         let sets = 1 << affordable.clamp(1, if row.is_intricate { 16 } else { 4 }).ilog2();
@@ -74,7 +74,7 @@ impl Sweep {
                 self.note(crossed, [(at.array(), side.change)]);
             }
             self.note_strokes(&mut lines, parts, &row.capsules);
-            self.read(lines.winding, &mut rises);
+            self.read(lines.winding, rule, &mut rises);
         }
         let (mut covered, mut shares) = (0, [0.0; CELL]);
         for (share, rise) in shares.iter_mut().zip(rises) {
@@ -136,14 +136,14 @@ impl Sweep {
 
     /// Adds the lines' coverage to `rises`, and wipes the notes.
     #[inline(always)]
-    fn read<S: Simd>(&mut self, mut winding: I<S>, rises: &mut [i32; CELL + 1]) {
-        let mut outside = winding.eq(0).bits().count_ones() as i32;
+    fn read<S: Simd>(&mut self, mut winding: I<S>, rule: i32, rises: &mut [i32; CELL + 1]) {
+        let mut outside = (winding & rule).eq(0).bits().count_ones() as i32;
         rises[0] += (LANES as i32 - outside) * COLUMNS as i32;
         for pixel in ones(std::mem::take(&mut self.noted_pixels)) {
             let (before, mut missed) = (outside, 0);
             for column in ones(self.take_noted(pixel)) {
                 winding = winding + I::new(winding.simd(), std::mem::take(&mut self.changes[pixel * COLUMNS + column]));
-                let now = winding.eq(0).bits().count_ones() as i32;
+                let now = (winding & rule).eq(0).bits().count_ones() as i32;
                 missed += (outside - now) * column as i32;
                 outside = now;
             }

@@ -95,6 +95,7 @@ impl Map<'_> {
         }
         let plan = |path: &PathBuf| {
             self.world.protect_inputs(path)?;
+            self.artwork.protect_inputs(path)?;
             Output::check(path, &self.options.output)?;
             self.plan_at(path)
         };
@@ -174,6 +175,7 @@ impl Map<'_> {
                 "what is drawn over the map",
                 format!("{:?}", (head_height, grid, scale_bar, unit, north_arrow, &self.markers)),
             );
+            self.artwork.add_to(&mut fingerprint);
             warnings.extend(plan.notes(&fingerprint));
             self.draw(sheet, &mut warnings, |source| {
                 Ok(plan.save(source, &fingerprint, &mut self.as_part(done, on_progress))?)

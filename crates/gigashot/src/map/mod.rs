@@ -25,7 +25,10 @@ pub use project::{Level, read_project};
 pub use storeys::Storey;
 
 use self::{frame::Frame, markers::Marker, sheet::Sheet};
-use crate::{Error, Surface, World, error::tolerate, render::check_output, subject::Subject, threads::on_threads};
+use crate::{
+    Error, Surface, World, error::tolerate, overlay::Artwork, render::check_output, subject::Subject,
+    threads::on_threads,
+};
 
 /// A map whose frame and floors are settled. Made by [`World::map`].
 pub struct Map<'a> {
@@ -35,6 +38,7 @@ pub struct Map<'a> {
     frame: Frame,
     storeys: Vec<Storey>,
     markers: Vec<Marker>,
+    artwork: Artwork,
     warnings: Vec<String>,
 }
 
@@ -102,8 +106,10 @@ impl World {
             warnings.extend(
                 (!frame.shows(subject.hull())).then(|| format!("{name}: none of the level lies within --bounds")),
             );
+            let artwork = Artwork::new(&options.overlay, frame.size)?;
+            warnings.extend_from_slice(&artwork.warnings);
             let (warnings, options) = (tolerate(warnings, options.strict)?, MapOptions { output, ..options.clone() });
-            Ok(Map { world: self, subject, options, frame, storeys, markers, warnings })
+            Ok(Map { world: self, subject, options, frame, storeys, markers, artwork, warnings })
         })?
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::{
     Error,
     options::{
-        Background, ImageSize, Loading, LookOptions, OutputOptions, Selection, Spacing, Up, require,
+        Background, ImageSize, Loading, LookOptions, OutputOptions, OverlayOptions, Selection, Spacing, Up, require,
         text::{from_text, list, numbers},
     },
 };
@@ -76,6 +76,11 @@ pub struct MapOptions {
     #[arg(long, help_heading = "Drawn over the map")]
     pub north_arrow: bool,
 
+    /// An SVG and a caption.
+    #[command(flatten, next_help_heading = "Drawn over the map")]
+    #[serde(flatten)]
+    pub overlay: OverlayOptions,
+
     /// Also write a copy of the level that holds the map
     #[arg(long, value_name = "OUT.glb", help_heading = "Output")]
     pub embed: Option<PathBuf>,
@@ -130,6 +135,7 @@ impl MapOptions {
         )?;
         require(self.grid.is_none_or(Spacing::is_valid), "--grid must be above 0")?;
         require(self.unit.is_none() || self.scale_bar, "--unit names the scale bar's unit; give --scale-bar too")?;
+        self.overlay.check()?;
         self.look.check()
     }
 

@@ -88,6 +88,7 @@ fn level(own: Table, shared: &Table, folder: &Path) -> Result<Level, String> {
         read::<MapOptions>(Table::from_iter([(key.clone(), value.clone())]).into(), key)?;
     }
     let mut options: MapOptions = read(table.into(), "level")?;
+    options.overlay.overlay = options.overlay.overlay.map(|file| folder.join(file));
     options.check().map_err(|error| error.to_string())?;
     options.embed = options.embed.map(|copy| folder.join(copy));
     for file in options.markers.iter_mut().filter(|source| markers::is_file(source)) {

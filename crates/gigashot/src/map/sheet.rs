@@ -51,6 +51,7 @@ impl Map<'_> {
             );
             drawing.add(section.solids(), paint(WALL));
         }
+        drawing.append(self.artwork.drawing.clone());
         let warnings = self.furnish(&mut drawing, index, has_markers)?;
         Ok(Sheet { settings, drawing, warnings })
     }
@@ -88,7 +89,7 @@ impl Map<'_> {
         })
     }
 
-    /// Adds the markers, grid, scale bar and arrow, and gives the warnings.
+    /// Adds the markers, grid, scale bar, arrow and caption, and gives the warnings.
     fn furnish(&self, drawing: &mut Drawing, index: usize, has_markers: bool) -> Result<Vec<String>, Error> {
         let (options, info, second) = (&self.options, self.info(), self.options.up().ground_axis());
         let on_floor = self.markers.iter().filter(|marker| has_markers && info.floor_at(marker.position) == index);
@@ -108,6 +109,7 @@ impl Map<'_> {
             },
             scale_bar: options.scale_bar.then(|| options.unit.clone().unwrap_or("m".into())),
             north: options.north_arrow.then_some(0.0),
+            caption: options.overlay.caption.clone(),
         };
         if furniture == Furniture::default() {
             return Ok(Vec::new());
@@ -122,7 +124,7 @@ impl Map<'_> {
                 left_out.labels_hidden.len(),
                 format!("{} labels find no room, and are left out", left_out.labels_hidden.len()),
             ),
-            (missing.len(), format!("the font has no {missing}, which labels show as boxes")),
+            (missing.len(), format!("the font has no {missing}, which show as boxes")),
         ];
         Ok(warnings
             .into_iter()

@@ -4,6 +4,7 @@
 
 mod camera;
 mod look;
+mod overlay;
 mod selection;
 pub(crate) mod text;
 
@@ -13,6 +14,7 @@ pub use gigashot_image::{
 };
 pub use gigashot_scene::Loading;
 pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Style, Sunlight, Switch, TimeOfDay, ToneMap};
+pub use overlay::OverlayOptions;
 pub use selection::{Recolouring, Selection};
 use serde::Deserialize;
 pub use text::{Angles, Colour, Spacing};
@@ -43,6 +45,11 @@ pub struct Options {
     #[serde(flatten)]
     pub look: LookOptions,
 
+    /// An SVG and a caption.
+    #[command(flatten, next_help_heading = "Drawn over the picture")]
+    #[serde(flatten)]
+    pub overlay: OverlayOptions,
+
     /// How the scene's files are read.
     #[command(flatten, next_help_heading = "Scene")]
     #[serde(flatten)]
@@ -67,6 +74,7 @@ impl Options {
     pub fn check(&self) -> Result<(), Error> {
         self.camera.check()?;
         require(self.cut.is_none_or(|height| height.abs() <= 1e30), "--cut must be finite")?;
+        self.overlay.check()?;
         self.look.check()
     }
 

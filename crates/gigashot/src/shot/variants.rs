@@ -1,7 +1,9 @@
 //! Other pictures that follow from a shot.
 
+use std::sync::Arc;
+
 use super::Shot;
-use crate::{Error, framing};
+use crate::{Error, framing, overlay::Artwork};
 
 impl Shot<'_> {
     /// This many pictures from all the way round, the first from this one's direction.
@@ -9,6 +11,9 @@ impl Shot<'_> {
         let (size, mut output) = (self.options.image_size(), self.options.output.clone());
         let size_for = |aspect| Ok(size.resolve(aspect, &mut output)?);
         let framings = framing::turntable(&self.subject, &self.options.camera, frames, size_for)?;
-        Ok(framings.into_iter().map(|framing| Self { framing, ..self.clone() }).collect())
+        // The frames share a size, which may not be this one's.
+        let size = framings.first().map_or(self.size(), |first| first.view.size);
+        let artwork = Arc::new(Artwork::with_caption(&self.options.overlay, size)?);
+        Ok(framings.into_iter().map(|framing| Self { framing, artwork: artwork.clone(), ..self.clone() }).collect())
     }
 }

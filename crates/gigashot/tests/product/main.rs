@@ -11,6 +11,7 @@ mod light;
 mod manual;
 mod map_files;
 mod maps;
+mod overlays;
 mod resume;
 mod shards;
 mod support;

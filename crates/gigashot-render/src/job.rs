@@ -2,7 +2,7 @@
 
 use crate::{
     Background, Environment, Settings, Stage, fragments::Fragments, grid::Pattern, material::Program,
-    projection::Projection, sky::Sky, visibility::Visibility,
+    projection::Projection, sky::Sky, texture::Textures, visibility::Visibility,
 };
 
 /// What is the same for every bin of a picture.
@@ -12,6 +12,7 @@ pub struct Job<'a> {
     pub projection: Projection,
     pub pattern: Pattern,
     pub programs: Vec<Program>,
+    pub textures: Textures,
     pub suns: Vec<Sunlight>,
     pub sky: Sky,
 }

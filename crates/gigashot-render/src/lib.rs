@@ -35,3 +35,4 @@ mod visibility;
 pub use renderer::{Error, Renderer};
 pub use settings::{Background, Environment, HalfSpace, Relief, Samples, Settings, Style, ToneMap, View};
 pub use stage::Stage;
+pub use texture::ScratchError;

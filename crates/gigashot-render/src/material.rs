@@ -1,14 +1,14 @@
 //! Materials bound to decoded textures, with the work that each one needs worked out.
 
-use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use gigashot_lanes::Isa;
 use gigashot_scene::{AlphaMode, Material, Sampler, Texture, Wrap};
-use rayon::prelude::*;
 
 use crate::{
     Stage, Style,
-    texture::{Content, Key, Texels},
+    projection::Projection,
+    texture::{Content, ScratchError, Texels, Textures},
 };
 
 /// What a map is for. The order is that of [`Program::maps`].
@@ -38,8 +38,6 @@ pub struct Map {
     pub sampler: Sampler,
     /// Index into the program's channels.
     pub channel: usize,
-    /// Whether the map before it has the same footprint.
-    pub shares_footprint: bool,
 }
 
 /// A material, ready to draw.
@@ -93,30 +91,28 @@ fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; 
     ]
 }
 
-/// A program for each material, and a warning for each image that cannot be decoded. Decodes, in parallel, the
-/// textures of the materials that are `seen`.
-pub fn compile(stage: &Stage, style: &Style, seen: &[bool], isa: Isa) -> (Vec<Program>, Vec<String>) {
+/// A program for each material. Decodes, in parallel, the textures of the materials that are `seen`.
+pub fn compile(
+    stage: &Stage,
+    projection: &Projection,
+    style: &Style,
+    seen: &[bool],
+    isa: Isa,
+) -> Result<(Vec<Program>, Textures), ScratchError> {
     let scene = stage.scene();
     let materials: Vec<_> = scene.materials().iter().map(|material| styled(material, style)).collect();
     let wanted: Vec<_> = materials.iter().zip(seen).map(|((material, _), &seen)| textures(material, seen)).collect();
-    let pixels = |key: Key| scene.images()[key.image].size().map(u64::from).iter().product::<u64>();
-    let keys = wanted.iter().flatten().flatten().map(|(texture, content)| Key::new(texture, *content));
-    // Largest first, and handed out one at a time, so that the threads finish together.
-    let queue: BTreeSet<_> = keys.map(|key| (Reverse(pixels(key)), key)).collect();
-    let failures = queue.into_iter().par_bridge().filter_map(|(_, key)| stage.textures.get(scene, key, isa).err());
-    let warnings: BTreeSet<_> = failures.collect();
+    let uses: Vec<_> = wanted.iter().map(|maps| maps.iter().flatten().copied().collect()).collect();
+    let textures = stage.textures.load(stage, projection, &uses, isa)?;
 
     let mut has_colours = vec![false; wanted.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());
     let programs = materials.into_iter().zip(wanted).zip(has_colours).map(|((material, wanted), has_colours)| {
-        let found = wanted.map(|map| {
-            map.and_then(|(texture, content)| {
-                Some((texture, stage.textures.get(scene, Key::new(&texture, content), isa).ok()?))
-            })
-        });
+        let found =
+            wanted.map(|map| map.and_then(|(texture, content)| Some((texture, textures.get(&texture, content)?))));
         Program::new(material, found, has_colours)
     });
-    (programs.collect(), warnings.into_iter().collect())
+    Ok((programs.collect(), textures))
 }
 
 impl Program {
@@ -125,7 +121,7 @@ impl Program {
         textures: [Option<(Texture, Arc<Texels>)>; ROLES],
         has_colours: bool,
     ) -> Self {
-        let (mut channels, mut previous) = (Vec::new(), None);
+        let mut channels = Vec::new();
         let maps = textures.map(|found| {
             let (Texture { sampler, uv_set, transform, .. }, texels) = found?;
             let wanted = Channel { uv_set, transform, periodic: sampler.wrap.map(|wrap| wrap != Wrap::Clamp) };
@@ -133,9 +129,7 @@ impl Program {
                 channels.push(wanted);
                 channels.len() - 1
             });
-            let footprint = (channel, sampler, texels.size);
-            let shares_footprint = previous.replace(footprint) == Some(footprint) && material.flat_colour.is_none();
-            Some(Map { texels, sampler, channel, shares_footprint })
+            Some(Map { texels, sampler, channel })
         });
         let varies =
             has_colours || maps[Role::BaseColour as usize].as_ref().is_some_and(|map| map.texels.alpha.is_some());

@@ -16,8 +16,8 @@ pub struct Projection {
     pub pixel_steps: [DVec3; 2],
     /// The length of such a step.
     pub pixel_size: f64,
-    /// The middle of the image, in pixels.
-    centre: [f64; 2],
+    /// The whole image's width and height.
+    pub size: [u32; 2],
     w: Form,
     z: Form,
     /// The planes that cut the scene for light as well as for the eye.
@@ -63,7 +63,7 @@ impl Projection {
             forward,
             pixel_steps: [axes.x_axis * pixel_size, -axes.y_axis * pixel_size],
             pixel_size,
-            centre: [view.size.width, view.size.height].map(|side| f64::from(side) / 2.0),
+            size: [view.size.width, view.size.height],
             w,
             z,
             limits: ends.into_iter().filter(touches).chain(cuts.iter().copied()).collect(),
@@ -75,7 +75,7 @@ impl Projection {
     pub fn window(&self, corner: [u32; 2]) -> Window {
         let [x, y] = each!(axis in 2 => {
             let slope = self.pixel_steps[axis] / self.pixel_size / self.pixel_size;
-            Form::new(slope, 0.0).plus(self.centre[axis] - f64::from(corner[axis]), &self.w)
+            Form::new(slope, 0.0).plus(f64::from(self.size[axis]) / 2.0 - f64::from(corner[axis]), &self.w)
         });
         Window { x, y, w: self.w, z: self.z }
     }
@@ -84,7 +84,7 @@ impl Projection {
     /// adds one to distance.
     pub fn rays(&self, corner: [u32; 2]) -> [DVec3; 3] {
         let [across, down] = if self.is_perspective { self.pixel_steps } else { [DVec3::ZERO; 2] };
-        let [x, y] = each!(axis in 2 => f64::from(corner[axis]) - self.centre[axis]);
+        let [x, y] = each!(axis in 2 => f64::from(corner[axis]) - f64::from(self.size[axis]) / 2.0);
         [self.forward + x * across + y * down, across, down]
     }
 

@@ -6,7 +6,7 @@ use gigashot_scene::{AlphaMode, Lens};
 use glam::DVec3;
 
 use crate::{
-    Background, Settings, Stage, View,
+    Background, ScratchError, Settings, Stage, View,
     fragments::Fragments,
     grid::{BIN, Pattern},
     job::{Bin, Job, Sunlight},
@@ -28,6 +28,9 @@ pub enum Error {
     /// The camera's place or lens makes no picture.
     #[error("the camera sees nothing: its place must be finite, its extent above zero, and near less than far")]
     Camera,
+    /// There is no room for the textures, in memory or on disk.
+    #[error(transparent)]
+    Scratch(#[from] ScratchError),
 }
 
 /// One picture of a [`Stage`]. Its pixels are made when a sink asks for them.
@@ -52,7 +55,8 @@ impl<'a> Renderer<'a> {
         dispatch!(isa, simd => while let Some((placed, _)) = walk.next_instance(simd) {
             seen[placed.mesh.material] = true;
         });
-        let (programs, mut warnings) = material::compile(stage, &settings.style, &seen, isa);
+        let (programs, textures) = material::compile(stage, &projection, &settings.style, &seen, isa)?;
+        let mut warnings = textures.warnings.clone();
         let is_blended = |(program, &seen): (&material::Program, &bool)| {
             seen && program.is_cut_out && program.material.alpha == AlphaMode::Blend
         };
@@ -65,7 +69,8 @@ impl<'a> Renderer<'a> {
             irradiance: sun.irradiance.map(|value| value * settings.exposure),
         };
         let (suns, sky) = (settings.suns.iter().map(sunlight).collect(), Sky::new(&settings, isa));
-        let job = Job { stage, pattern: Pattern::new(settings.samples), settings, projection, programs, suns, sky };
+        let job =
+            Job { stage, pattern: Pattern::new(settings.samples), settings, projection, programs, textures, suns, sky };
         Ok(Self { job, size: view.size, isa, warnings })
     }
 
@@ -178,6 +183,6 @@ impl Painter for BinPainter<'_> {
                 }
             }
         }
-        Ok(())
+        Ok(self.job.textures.check()?)
     }
 }

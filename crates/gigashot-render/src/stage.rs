@@ -64,6 +64,12 @@ impl Stage {
         &self.scene
     }
 
+    /// Limits the bytes of decoded textures in memory, or restores the limit of 1 GiB. Textures that later pictures
+    /// need beyond it go to a scratch file. It never changes a pixel.
+    pub fn limit_texture_memory(&self, bytes: Option<u64>) {
+        self.textures.limit_memory(bytes);
+    }
+
     /// An instance that the tree led to, in a world whose origin is moved to `origin`.
     #[inline]
     pub(crate) fn place(&self, instance: u32, origin: DVec3) -> Placed<'_> {

@@ -1,7 +1,7 @@
 //! Vertex data that is cheap to share, whether it lies in memory or in a mapped file.
 #![allow(unsafe_code)]
 
-use std::{fmt, ops::Deref, ptr::NonNull, sync::Arc};
+use std::{any::Any, fmt, ops::Deref, ptr::NonNull, sync::Arc};
 
 use bytemuck::Pod;
 
@@ -9,7 +9,7 @@ use bytemuck::Pod;
 pub struct Array<T> {
     /// Points into `owner`, so that reading costs no more than it does from a plain slice.
     values: NonNull<[T]>,
-    owner: Arc<dyn Send + Sync>,
+    owner: Arc<dyn Any + Send + Sync>,
 }
 
 // SAFETY: an array only hands out `&[T]`, and its owner is `Send` and `Sync`.
@@ -32,6 +32,18 @@ impl<T> Array<T> {
     /// Shares `length` values from `start` on, if there are that many.
     pub(crate) fn slice(&self, start: usize, length: usize) -> Option<Self> {
         self.view(|values| values.get(start..)?.get(..length))
+    }
+}
+
+impl Array<u8> {
+    /// Stops these bytes from counting as the process's memory, if they lie in a mapped file. They stay readable.
+    pub(crate) fn release(&self) {
+        #[cfg(unix)]
+        if let Some(map) = self.owner.downcast_ref::<memmap2::Mmap>() {
+            let start = self.as_ptr().addr() - map.as_ptr().addr();
+            // SAFETY: the map is a read-only view of a file, so its pages come back as they were.
+            _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, self.len()) };
+        }
     }
 }
 

@@ -62,7 +62,11 @@ impl Scene {
         (!self.edited).then(|| {
             let mut hasher = blake3::Hasher::new();
             for source in &self.sources {
-                hasher.update(&(source.len() as u64).to_le_bytes()).update_rayon(source);
+                hasher.update(&(source.len() as u64).to_le_bytes());
+                for piece in source.chunks(64 << 20) {
+                    hasher.update_rayon(piece);
+                    source.release();
+                }
             }
             hasher.finalize().into()
         })

@@ -102,7 +102,11 @@ impl Subject {
     ) -> Result<(Renderer<'_>, Vec<String>), Error> {
         let isa = Isa::selected()?;
         let stage = || build_once(&self.stage, || Stage::new(self.scene.clone()));
-        let renderer = on_threads(options, || Renderer::new(stage(), view, settings, isa))??;
+        let renderer = on_threads(options, || {
+            // The other half is for pixels and decoders.
+            stage().limit_texture_memory(options.memory.map(|memory| memory.0 / 2));
+            Renderer::new(stage(), view, settings, isa)
+        })??;
         let warnings = renderer.warnings().iter().map(|warning| format!("{}: {warning}", self.name)).collect();
         Ok((renderer, warnings))
     }

@@ -76,7 +76,7 @@ pub struct OutputOptions {
     #[arg(long, value_name = "N", help_heading = WORK)]
     pub tile: Option<NonZero<u32>>,
 
-    /// Memory for pixels on their way to the file, such as 512MiB; never changes the output
+    /// Memory for textures and for pixels on their way to the file, such as 512MiB; never changes the output
     #[arg(long, value_name = "SIZE", help_heading = WORK)]
     pub memory: Option<ByteSize>,
 

@@ -21,6 +21,7 @@ use crate::{
     resolve::Film,
     shadow::Darkness,
     surface::{Offset, Picker},
+    texture::Reader,
     vector::{dot, normalise, splat},
 };
 
@@ -40,13 +41,13 @@ impl Shader {
         self.attributes.prepare(simd, bin);
         outlined!(simd, {
             film.clear(bin.fragments);
-            let mut points = [Point::zero(simd); RUN];
+            let (mut points, mut reader) = ([Point::zero(simd); RUN], Reader::new(simd));
             let rays = bin.job.projection.rays(bin.corner).map(|ray| (-ray).as_vec3().to_array());
             let backdrop = premultiplied(bin.job.settings.background);
             let share = 1.0 / bin.job.pattern.count as f32;
             for queue in bin.fragments.queues() {
                 for packets in queue.packets.chunks(RUN) {
-                    let mut run = Run { bin, packets, points: &mut points[..packets.len()] };
+                    let mut run = Run { bin, packets, points: &mut points[..packets.len()], reader: &mut reader };
                     run.locate(simd);
                     match (queue.material, backdrop) {
                         (Some(material), _) => {
@@ -75,6 +76,7 @@ struct Run<'a, 'b, S: Simd> {
     bin: Bin<'a, 'b>,
     packets: &'b [Packet],
     points: &'b mut [Point<S>],
+    reader: &'b mut Reader<S>,
 }
 
 impl<'b, S: Simd> Run<'_, 'b, S> {

@@ -5,7 +5,7 @@ use gigashot_lanes::{F, Simd};
 use crate::{
     material::{Program, ROLES, Role},
     surface::Offset,
-    texture::{Footprint, Spot},
+    texture::Spot,
     vector::{Triple, splat},
 };
 
@@ -17,7 +17,6 @@ pub struct Point<S: Simd> {
     pub samples: F<S>,
     pub offset: Offset<S>,
     pub spot: Spot<S>,
-    pub footprint: Footprint<S>,
     pub maps: [Triple<S>; ROLES],
     /// The base colour, and in the end what the fragment shows.
     pub colour: Triple<S>,
@@ -37,7 +36,6 @@ impl<S: Simd> Point<S> {
             samples: zero,
             offset: Offset::new([zero; 4], [zero; 2], false),
             spot: Spot::zero(simd),
-            footprint: Footprint::zero(simd),
             maps: [[zero; 3]; ROLES],
             colour: [zero; 3],
             smooth_normal: [zero; 3],

@@ -1,37 +1,44 @@
 //! The steps that find a material's colour and normal at each fragment.
 
-use gigashot_lanes::{F, Simd};
+use gigashot_lanes::{F, Simd, outlined};
 
 use super::{Run, attributes::Attributes};
 use crate::{
-    material::{Program, Role},
+    material::{Map, Program, Role},
     surface::Picker,
-    texture::Spot,
     vector::{cross, dot, normalise, splat},
 };
 
 impl<S: Simd> Run<'_, '_, S> {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn read_maps(&mut self, simd: S, program: &Program, attributes: &Attributes) {
-        for (role, map) in program.maps.iter().enumerate() {
-            // Under a flat colour the first map is there only for its holes.
-            let is_read = role != Role::BaseColour as usize || program.material.flat_colour.is_none();
-            let Some(map) = map.as_ref().filter(|_| is_read) else { continue };
-            let (texels, sampler) = (&*map.texels, &map.sampler);
-            if !map.shares_footprint {
-                for (packet, point) in self.each() {
-                    let (uv, slopes) =
-                        Picker::new(simd, &packet.surfaces).with_slopes(&attributes.uvs[map.channel], &point.offset);
-                    point.spot = Spot::new(texels, sampler, uv, slopes);
+        let mut located: Option<&Map> = None;
+        outlined!(
+            simd,
+            for (role, map) in program.maps.iter().enumerate() {
+                // Under a flat colour the first map is there only for its holes.
+                let is_read = role != Role::BaseColour as usize || program.material.flat_colour.is_none();
+                let Some(map) = map.as_ref().filter(|_| is_read) else { continue };
+                let (texels, sampler) = (&*map.texels, &map.sampler);
+                let lies_alike = |last: &Map| {
+                    (last.channel, last.sampler) == (map.channel, map.sampler) && last.texels.is_laid_out_like(texels)
+                };
+                if !located.replace(map).is_some_and(lies_alike) {
+                    for (packet, point) in self.each() {
+                        let (uv, slopes) = Picker::new(simd, &packet.surfaces)
+                            .with_slopes(&attributes.uvs[map.channel], &point.offset);
+                        point.spot.aim(texels, sampler, uv, slopes);
+                    }
+                    self.reader.clear();
+                    for point in self.points.iter() {
+                        self.reader.locate(texels, sampler, &point.spot);
+                    }
                 }
-                for point in self.points.iter_mut() {
-                    point.footprint.locate(texels, sampler, &point.spot);
+                for (packet, point) in self.points.iter_mut().enumerate() {
+                    point.maps[role] = self.reader.read(packet, texels);
                 }
             }
-            for point in self.points.iter_mut() {
-                point.maps[role] = point.footprint.read(texels);
-            }
-        }
+        )
     }
 
     #[inline(always)]

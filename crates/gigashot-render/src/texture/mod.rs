@@ -1,12 +1,25 @@
 //! Textures: decoded once into a form that lanes filter quickly, in linear light.
+//!
+//! The [`Library`] finds the finest level that a picture needs (`demand`), and streams each image (`decode`, `mips`)
+//! into memory or a scratch file (`store`). The [`Reader`] turns each pixel's [`Spot`] into bilinear cells, or a smooth
+//! patch, and sums them.
 
 mod alpha;
+mod decode;
+mod demand;
+mod layout;
 mod library;
 mod mips;
-mod sample;
+mod reader;
+mod scratch;
+mod smooth;
+mod spot;
+mod store;
 mod texels;
 
 pub use alpha::AlphaMap;
-pub use library::{Key, Library};
-pub use sample::{Footprint, Spot};
+pub use library::{Library, Textures};
+pub use reader::Reader;
+pub use scratch::ScratchError;
+pub use spot::Spot;
 pub use texels::{Content, Texels};

@@ -1,20 +1,21 @@
-//! A texture in memory.
+//! A decoded texture.
 //!
-//! A texel is one `i32`. Colour is kept as the square root of linear light in 10 bits a channel, which holds every
-//! 8-bit sRGB value and decodes with one multiplication instead of a table. Each level has a border of one texel,
-//! filled as the sampler wraps, so that a bilinear footprint is always two adjacent pairs.
+//! A texel is one `i32`, with 10 bits a channel. Colour is kept as the square root of linear light, which holds every
+//! 8-bit sRGB value and decodes with one multiplication instead of a table.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use gigashot_lanes::{Isa, srgb};
-use gigashot_scene::{Error, Image};
+use gigashot_lanes::srgb;
 
-use super::{AlphaMap, mips};
+use super::{AlphaMap, store::Store};
+
+/// The bits of each channel.
+pub(super) const MASKS: [i32; 3] = [0x3FF, 0x3FF << 10, 0x3FF << 20];
 
 /// What an image's channels mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Content {
-    /// Linear numbers, which keep their 8 bits.
+    /// Linear numbers. Coarser levels are plain means, so a normal map's normals get shorter as they differ more.
     Data,
     /// Alpha alone, which is then read like data from any channel.
     Alpha,
@@ -25,96 +26,68 @@ pub enum Content {
     Cutout,
 }
 
+/// For each channel, the square root of each sRGB code's linear value, in the channel's bits.
+static ROOTS: LazyLock<[[i32; 256]; 3]> = LazyLock::new(|| {
+    let root = |code: usize| (srgb::decode_exact(code as f64 / 255.0).sqrt() * 1023.0 + 0.5) as i32;
+    [0, 10, 20].map(|shift| std::array::from_fn(|code| root(code) << shift))
+});
+
 impl Content {
-    /// The bits of each channel.
-    pub(super) fn masks(self) -> [i32; 3] {
-        if self == Self::Data { [0xFF, 0xFF << 8, 0xFF << 16] } else { [0x3FF, 0x3FF << 10, 0x3FF << 20] }
-    }
-}
-
-/// Where a level lies among a texture's texels.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Level {
-    pub start: usize,
-    pub width: usize,
-    pub height: usize,
-}
-
-impl Level {
-    /// The index of the first texel of a row, inside the border.
-    pub fn row(&self, y: usize) -> usize {
-        self.start + (y + 1) * (self.width + 2) + 1
+    /// Whether channels are kept as square roots.
+    #[inline(always)]
+    pub(super) fn is_colour(self) -> bool {
+        matches!(self, Self::Colour | Self::Cutout)
     }
 
-    pub fn end(&self) -> usize {
-        self.start + (self.width + 2) * (self.height + 2)
-    }
-
-    pub fn fill_border<T: Copy>(&self, texels: &mut [T], repeats: [bool; 2]) {
-        let (width, pitch) = (self.width, self.width + 2);
-        let sources = |last: usize, repeat: bool| if repeat { [last, 0] } else { [0, last] };
-        let [left, right] = sources(width - 1, repeats[0]);
-        for row in (0..self.height).map(|y| self.row(y)) {
-            (texels[row - 1], texels[row + width]) = (texels[row + left], texels[row + right]);
-        }
-        for (from, to) in sources(self.height - 1, repeats[1]).into_iter().zip([self.start, self.end() - pitch]) {
-            texels.copy_within(self.row(from) - 1..self.row(from) - 1 + pitch, to);
+    /// What brings each channel's masked bits, squared if they are colour, to 0..=1.
+    #[inline(always)]
+    pub(super) fn units(self) -> [f32; 3] {
+        const COLOUR: f32 = 1.0 / (1023.0 * 1023.0);
+        const DATA: f32 = 1.0 / 1020.0;
+        const STEP: f32 = 1.0 / 1024.0;
+        if self.is_colour() {
+            [COLOUR, COLOUR * STEP * STEP, COLOUR * STEP * STEP * STEP * STEP]
+        } else {
+            [DATA, DATA * STEP, DATA * STEP * STEP]
         }
     }
+
+    /// Makes texels of RGBA pixels.
+    #[inline(always)]
+    pub(super) fn convert(self, pixels: &[[u8; 4]], texels: &mut [i32]) {
+        let [reds, greens, blues] = &*ROOTS;
+        let roots = |pixel: i32| {
+            reds[pixel as usize & 255] | greens[(pixel >> 8) as usize & 255] | blues[(pixel >> 16) as usize & 255]
+        };
+        let pairs = texels.iter_mut().zip(pixels.iter().map(|&pixel| i32::from_le_bytes(pixel)));
+        match self {
+            Self::Data => pairs.for_each(|(to, from)| {
+                *to = (from & 0xFF) << 2 | (from & 0xFF00) << 4 | (from & 0xFF_0000) << 6;
+            }),
+            Self::Alpha => pairs.for_each(|(to, from)| *to = (from >> 24 & 0xFF) * (4 | 4 << 10 | 4 << 20)),
+            Self::Colour => pairs.for_each(|(to, from)| *to = roots(from)),
+            Self::Cutout => pairs.for_each(|(to, from)| *to = roots(from) | from & 3 << 30),
+        }
+    }
 }
 
+/// A texture as one picture reads it.
+#[derive(Clone)]
 pub struct Texels {
-    pub(super) words: Vec<i32>,
+    pub(super) store: Arc<Store>,
     pub(super) content: Content,
-    /// Each level's first index, border included.
-    pub(super) starts: Vec<i32>,
+    /// The finest level that the picture reads. The store may hold finer ones for other pictures.
+    pub(super) finest: usize,
+    /// Of the full-size level.
     pub size: [i32; 2],
     /// For a cutout that is not opaque all over.
     pub alpha: Option<AlphaMap>,
 }
 
-/// The square root of each sRGB code's linear value, in 10 bits.
-static ROOTS: LazyLock<[i32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|code| (srgb::decode_exact(code as f64 / 255.0).sqrt() * 1023.0 + 0.5) as i32)
-});
-
 impl Texels {
-    pub fn decode(image: &Image, content: Content, repeats: [bool; 2], isa: Isa) -> Result<Self, Error> {
-        let [width, height] = image.size().map(|side| side as usize);
-        let halve = |level: &Level| {
-            let [width, height] = [level.width, level.height].map(|side| (side / 2).max(1));
-            (level.width * level.height > 1).then(|| Level { start: level.end(), width, height })
-        };
-        let levels: Vec<_> = std::iter::successors(Some(Level { start: 0, width, height }), halve).collect();
-
-        // Decoding into the far end and moving rows forward needs no second buffer.
-        let mut words = vec![0; levels[levels.len() - 1].end() + mips::SLACK];
-        let decoded = words.len() - width * height;
-        image.decode_into(bytemuck::cast_slice_mut(&mut words[decoded..]))?;
-        if content == Content::Alpha {
-            words[decoded..].iter_mut().for_each(|word| *word = (*word >> 24 & 0xFF) * 0x01_0101);
-        }
-        let content = if content == Content::Alpha { Content::Data } else { content };
-        let alpha = (content == Content::Cutout).then(|| AlphaMap::new(&words[decoded..], levels[0], repeats));
-        let (roots, mut row) = (&*ROOTS, vec![0; width]);
-        for y in 0..height {
-            row.copy_from_slice(&words[decoded + y * width..][..width]);
-            let target = &mut words[levels[0].row(y)..][..width];
-            if content == Content::Data {
-                target.copy_from_slice(&row);
-                continue;
-            }
-            for (target, &[red, green, blue, alpha]) in target.iter_mut().zip(bytemuck::cast_slice::<_, [u8; 4]>(&row))
-            {
-                let [red, green, blue] = [red, green, blue].map(|code| roots[usize::from(code)]);
-                *target = red | green << 10 | blue << 20 | i32::from(alpha >> 6) << 30;
-            }
-        }
-        for pair in levels.windows(2) {
-            mips::reduce(isa, &mut words, pair[0], pair[1], content);
-        }
-        levels.iter().for_each(|level| level.fill_border(&mut words, repeats));
-        let starts = levels.iter().map(|level| level.start as i32).collect();
-        Ok(Self { words, content, starts, size: [width as i32, height as i32], alpha: alpha.flatten() })
+    /// Whether the same place and sampler lead to the same indices in both.
+    #[inline(always)]
+    pub fn is_laid_out_like(&self, other: &Self) -> bool {
+        (self.size, self.finest, self.store.layout.is_tiled) == (other.size, other.finest, other.store.layout.is_tiled)
     }
 }

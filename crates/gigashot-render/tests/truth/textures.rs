@@ -1,4 +1,4 @@
-//! Filtering, wrapping and normal maps.
+//! Mip levels, wrapping and normal maps.
 
 use fastrand::Rng;
 use gigashot_image::PixelFormat;
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The floor, filling the picture from above.
-fn from_above(image: Image, size: [u32; 2], material: impl Fn(Texture) -> Material) -> Shot {
+pub fn from_above(image: Image, size: [u32; 2], material: impl Fn(Texture) -> Material) -> Shot {
     let mut scene = Scene::default();
     let texture = Texture::new(scene.add_image(image));
     let stretch = DVec3::new(f64::from(size[0]) / f64::from(size[1]), 1.0, 1.0);
@@ -22,11 +22,11 @@ fn from_above(image: Image, size: [u32; 2], material: impl Fn(Texture) -> Materi
     shot
 }
 
-fn showing(texture: Texture) -> Material {
+pub fn showing(texture: Texture) -> Material {
     Material { base_colour_map: Some(texture), ..unlit([1.0; 3]) }
 }
 
-fn grey_image(width: u32, height: u32, grey: impl Fn(u32, u32) -> u8) -> Image {
+pub fn grey_image(width: u32, height: u32, grey: impl Fn(u32, u32) -> u8) -> Image {
     let pixels = (0..width * height).map(|at| grey(at % width, at / width));
     Image::from_rgba(width, height, pixels.flat_map(|grey| [grey, grey, grey, 255]).collect()).unwrap()
 }
@@ -38,9 +38,12 @@ fn reds(shot: &Shot) -> Vec<u8> {
 #[test]
 fn one_texel_a_pixel_reproduces_the_image() {
     let rng = &mut Rng::with_seed(4);
-    let pixels: Vec<u8> = (0..131 * 77).flat_map(|_| [rng.u8(..), rng.u8(..), rng.u8(..), 255]).collect();
-    let shot = from_above(Image::from_rgba(131, 77, pixels.clone()).unwrap(), [131, 77], showing);
-    assert!(shot.bytes(shot.whole(), PixelFormat::Rgba8) == pixels);
+    // In the long image, UVs in `f32` are out by a thousandth of a texel.
+    for [width, height] in [[131, 77], [16001, 3]] {
+        let pixels: Vec<u8> = (0..width * height).flat_map(|_| [rng.u8(..), rng.u8(..), rng.u8(..), 255]).collect();
+        let shot = from_above(Image::from_rgba(width, height, pixels.clone()).unwrap(), [width, height], showing);
+        assert!(shot.bytes(shot.whole(), PixelFormat::Rgba8) == pixels, "{width}x{height}");
+    }
 }
 
 #[test]

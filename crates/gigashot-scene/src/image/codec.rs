@@ -48,12 +48,7 @@ impl Codec {
                 frame.color_type.samples()
             }
             Self::Jpeg => {
-                let mut decoder = jpeg_decoder(bytes, ColorSpace::RGBA)?;
-                // Only for these does the decoder fill in alpha.
-                if !matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma)) {
-                    decoder = jpeg_decoder(bytes, ColorSpace::RGB)?;
-                }
-                let channels = decoder.output_colorspace().map_or(4, |space| space.num_components());
+                let (mut decoder, channels) = jpeg_rgba_decoder(bytes)?;
                 decoder.decode_into(&mut rgba[..pixels * channels])?;
                 channels
             }
@@ -64,17 +59,12 @@ impl Codec {
                 channels
             }
         };
-        match channels {
-            1 => widen(rgba, |[grey]| [grey, grey, grey, 255]),
-            2 => widen(rgba, |[grey, alpha]| [grey, grey, grey, alpha]),
-            3 => widen(rgba, |[red, green, blue]| [red, green, blue, 255]),
-            _ => {}
-        }
+        to_rgba(rgba, channels);
         Ok(())
     }
 }
 
-fn png_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
+pub(super) fn png_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     // glTF says to ignore colour profiles.
@@ -83,7 +73,7 @@ fn png_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     decoder
 }
 
-fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<JpegDecoder<ZCursor<&[u8]>>, Fault> {
+pub(super) fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<JpegDecoder<ZCursor<&[u8]>>, Fault> {
     let options = DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let options = options.jpeg_set_out_colorspace(output);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
@@ -91,6 +81,27 @@ fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<JpegDecoder<ZCursor<
     // Untidy headers are common and harmless, but a lenient decoder fills cut-off pixels with grey and says nothing.
     decoder.set_options(options.set_strict_mode(true));
     Ok(decoder)
+}
+
+/// A decoder whose pixels are as near to RGBA as it can make them, and how many channels they have.
+pub(super) fn jpeg_rgba_decoder(bytes: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, usize), Fault> {
+    let mut decoder = jpeg_decoder(bytes, ColorSpace::RGBA)?;
+    // Only for these does the decoder fill in alpha.
+    if !matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma)) {
+        decoder = jpeg_decoder(bytes, ColorSpace::RGB)?;
+    }
+    let channels = decoder.output_colorspace().map_or(4, |space| space.num_components());
+    Ok((decoder, channels))
+}
+
+/// Makes RGBA of pixels with this many channels, packed at the start of `rgba`.
+pub(super) fn to_rgba(rgba: &mut [u8], channels: usize) {
+    match channels {
+        1 => widen(rgba, |[grey]| [grey, grey, grey, 255]),
+        2 => widen(rgba, |[grey, alpha]| [grey, grey, grey, alpha]),
+        3 => widen(rgba, |[red, green, blue]| [red, green, blue, 255]),
+        _ => {}
+    }
 }
 
 /// Spreads pixels of `N` bytes, packed at the start of `rgba`, over all of it.

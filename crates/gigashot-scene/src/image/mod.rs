@@ -1,6 +1,7 @@
 //! The pictures that textures read.
 
 mod codec;
+mod rows;
 
 use self::codec::Codec;
 use crate::{

@@ -8,7 +8,11 @@ use crate::support::*;
 
 pub fn pixels(image: &Image) -> Result<Vec<u8>, gigashot_scene::Error> {
     let mut rgba = vec![0xaa; image.size().iter().product::<u32>() as usize * 4];
-    image.decode_into(&mut rgba).map(|()| rgba)
+    let mut rows = Vec::<u8>::new();
+    let by_rows = image.decode_rows(&mut |row| rows.extend(row.as_flattened())).map(|()| rows);
+    let whole = image.decode_into(&mut rgba).map(|()| rgba);
+    assert!(by_rows.as_ref().ok() == whole.as_ref().ok(), "row by row: {:?}", by_rows.err());
+    whole
 }
 
 fn decode(file: &[u8]) -> Result<Vec<u8>, gigashot_scene::Error> {

@@ -14,25 +14,38 @@ macro_rules! each {
     (@ $index:ident, $value:expr, $($at:literal),*) => { [$({ let $index: usize = $at; $value }),*] };
 }
 
+mod backdrop;
+mod blend;
+mod curves;
+mod environment;
 mod fragments;
 mod geometry;
 mod grid;
+mod ground;
 mod job;
+mod light;
 mod material;
+mod meter;
+mod pages;
+mod painter;
 mod projection;
 mod renderer;
 mod resolve;
 mod settings;
 mod shade;
 mod shadow;
-mod sky;
+
 mod stage;
 mod surface;
 mod texture;
+mod trace;
 mod vector;
 mod visibility;
 
+pub use environment::Panorama;
 pub use renderer::{Error, Renderer};
-pub use settings::{Background, Environment, HalfSpace, Relief, Samples, Settings, Style, ToneMap, View};
+pub use settings::{
+    Background, Environment, HalfSpace, Metered, Occlusion, Pass, Relief, Samples, Settings, Style, ToneMap, View,
+};
 pub use stage::Stage;
 pub use texture::ScratchError;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gigashot_lanes::Isa;
-use gigashot_scene::{AlphaMode, Material, Sampler, Texture, Wrap};
+use gigashot_scene::{AlphaMode, Layers, Mapped, Material, Sampler, Texture, Wrap};
 
 use crate::{
     Stage, Style,
@@ -19,10 +19,27 @@ pub enum Role {
     Occlusion,
     Normal,
     Emissive,
+    Opacity,
+    Specular,
+    SpecularColour,
+    Glossiness,
+    Clearcoat,
+    ClearcoatRoughness,
+    ClearcoatNormal,
+    SheenColour,
+    SheenRoughness,
+    Transmission,
+    Thickness,
+    Iridescence,
+    IridescenceThickness,
+    Anisotropy,
 }
 
 /// How many maps a material can have.
-pub const ROLES: usize = 5;
+pub const ROLES: usize = Role::Anisotropy as usize + 1;
+
+/// Glass no rougher than this blurs by under a pixel in a thousand, and is drawn sharp.
+const SMOOTH: f32 = 0.04;
 
 /// A way from a mesh's UVs to a texture's.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,8 +67,39 @@ pub struct Program {
     pub channels: Vec<Channel>,
     /// Whether some mesh with this material has vertex colours.
     pub has_colours: bool,
-    /// Whether alpha may cut holes in the surface.
+    /// Whether alpha may cut holes in the surface. Where a blended one must be there or not, it is cut at a half.
     pub is_cut_out: bool,
+    pub clarity: Clarity,
+    /// The share of light that passes where alpha is 1, for its shadow.
+    pub tint: [f32; 3],
+    /// Whether it needs more than metal and roughness.
+    pub is_layered: bool,
+    /// The way to the UVs that tangents follow, if any are needed.
+    pub tangent_channel: Option<Channel>,
+    /// Whether it shows nothing but the shadows on it.
+    pub is_ground: bool,
+}
+
+/// How what lies behind a surface shows through it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Clarity {
+    Opaque,
+    /// By alpha.
+    Blended,
+    /// Smooth and thin: tinted, but sharp and in its place.
+    Clear,
+    /// Rough or thick: blurred or bent.
+    Refracting,
+}
+
+/// Specular-glossiness as a dielectric whose reflectance is given outright.
+fn converted(material: &Material) -> Material {
+    let mut material = material.clone();
+    if let Some(Mapped { factor: [red, green, blue, glossiness], map }) = material.layers.specular_glossiness {
+        (material.metallic, material.roughness, material.metal_roughness_map) = (0.0, 1.0 - glossiness, None);
+        (material.layers.ior, material.layers.specular_colour) = (0.0, Mapped { factor: [red, green, blue], map });
+    }
+    material
 }
 
 /// The material in a style, and whether the style's ramp colours it.
@@ -62,7 +110,7 @@ fn styled(material: &Material, style: &Style) -> (Material, bool) {
     let is_hidden = matches!(style, Style::Relief(relief) if relief.hides_flat_colours);
     let flat_colour = material.flat_colour.filter(|_| !is_hidden);
     let styled = match style {
-        Style::Shaded if flat_colour.is_none() => material.clone(),
+        Style::Shaded if flat_colour.is_none() => converted(material),
         Style::Shaded => Material { flat_colour, unlit: material.unlit, ..matte },
         Style::Unlit => Material { flat_colour, unlit: true, ..matte },
         Style::Clay => Material { flat_colour: flat_colour.or(Some(CLAY)), normal_map, normal_scale, ..matte },
@@ -76,6 +124,10 @@ fn styled(material: &Material, style: &Style) -> (Material, bool) {
 fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; ROLES] {
     let cuts = material.alpha != AlphaMode::Opaque;
     let is_lit = is_seen && !material.unlit;
+    let layers = &material.layers;
+    let [has_coat, has_glass, has_film] =
+        [layers.clearcoat, layers.transmission, layers.iridescence].map(|layer| is_lit && layer.factor > 0.0);
+    let has_sheen = is_lit && layers.sheen_colour.factor != [0.0; 3];
     let used = |texture: Option<Texture>, is_used: bool, content| texture.filter(|_| is_used).zip(Some(content));
     [
         // What is out of view may still cast a shadow through its holes.
@@ -88,6 +140,20 @@ fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; 
         used(material.occlusion_map, is_lit, Content::Data),
         used(material.normal_map, is_lit, Content::Data),
         used(material.emissive_map, is_lit && material.emissive != [0.0; 3], Content::Colour),
+        used(material.base_colour_map, is_seen && material.alpha == AlphaMode::Blend, Content::Alpha),
+        used(layers.specular.map, is_lit, Content::Alpha),
+        used(layers.specular_colour.map, is_lit, Content::Colour),
+        used(layers.specular_glossiness.and_then(|both| both.map), is_lit, Content::Alpha),
+        used(layers.clearcoat.map, has_coat, Content::Data),
+        used(layers.clearcoat_roughness.map, has_coat, Content::Data),
+        used(layers.clearcoat_normal.map, has_coat, Content::Data),
+        used(layers.sheen_colour.map, has_sheen, Content::Colour),
+        used(layers.sheen_roughness.map, has_sheen, Content::Alpha),
+        used(layers.transmission.map, has_glass, Content::Data),
+        used(layers.thickness.map, has_glass, Content::Data),
+        used(layers.iridescence.map, has_film, Content::Data),
+        used(layers.iridescence_thickness.map, has_film, Content::Data),
+        used(layers.anisotropy.map, is_lit && layers.anisotropy.factor > 0.0, Content::Data),
     ]
 }
 
@@ -138,7 +204,48 @@ impl Program {
             AlphaMode::Mask(cutoff) => cutoff > 0.0 && (varies || material.base_colour[3] < cutoff),
             AlphaMode::Blend => varies || material.base_colour[3] < 1.0,
         };
-        Self { material, is_ramped, maps, channels, has_colours, is_cut_out }
+        let layers = &material.layers;
+        let is_layered = !material.unlit && *layers != Layers::default();
+        let clarity = match is_layered && layers.transmission.factor > 0.0 {
+            true if layers.thickness.factor > 0.0 || material.roughness > SMOOTH => Clarity::Refracting,
+            true => Clarity::Clear,
+            false if is_cut_out && material.alpha == AlphaMode::Blend => Clarity::Blended,
+            false => Clarity::Opaque,
+        };
+        // A map may make any part metal; the rest is glass, which reflects a little.
+        let glass = if maps[Role::MetalRoughness as usize].is_some() { 1.0 } else { 1.0 - material.metallic };
+        let passed = if clarity >= Clarity::Clear { 0.94 * glass * layers.transmission.factor } else { 0.0 };
+        // Light crosses two faces of a body, and each takes half of its thickness.
+        let depths = 0.5 * layers.thickness.factor / layers.attenuation_distance;
+        let tint = each!(channel in 3 => passed * material.base_colour[channel] * libm::powf(layers.attenuation_colour[channel], depths));
+        let framed = [Role::Normal, Role::ClearcoatNormal, Role::Anisotropy].map(|role| maps[role as usize].as_ref());
+        let plain = Channel { uv_set: 0, transform: Texture::new(0).transform, periodic: [false; 2] };
+        let tangent_channel = (framed.into_iter().flatten().next().map(|map| channels[map.channel]))
+            .or((is_layered && layers.anisotropy.factor > 0.0).then_some(plain));
+        Self {
+            material,
+            is_ramped,
+            maps,
+            channels,
+            has_colours,
+            is_cut_out,
+            clarity,
+            tint,
+            is_layered,
+            tangent_channel,
+            is_ground: false,
+        }
+    }
+
+    /// Whether alpha says how much of it is there.
+    #[inline(always)]
+    pub fn is_blended(&self) -> bool {
+        self.is_cut_out && self.material.alpha == AlphaMode::Blend
+    }
+
+    /// For the ground that catches shadows.
+    pub fn ground() -> Self {
+        Self { is_ground: true, ..Self::new((Material::matte([1.0; 3]), false), Default::default(), false) }
     }
 
     #[inline(always)]

@@ -7,7 +7,10 @@ use glam::{DAffine3, DVec3};
 
 use crate::{HalfSpace, View, geometry::Form};
 
+#[derive(Clone)]
 pub struct Projection {
+    /// Of the image, in pixels.
+    pub size: [u32; 2],
     pub eye: DVec3,
     pub is_perspective: bool,
     /// The direction of view, which is also the slope of distance.
@@ -16,8 +19,8 @@ pub struct Projection {
     pub pixel_steps: [DVec3; 2],
     /// The length of such a step.
     pub pixel_size: f64,
-    /// The whole image's width and height.
-    pub size: [u32; 2],
+    /// Where the line of sight meets the image, in pixels.
+    centre: [f64; 2],
     w: Form,
     z: Form,
     /// The planes that cut the scene for light as well as for the eye.
@@ -58,12 +61,13 @@ impl Projection {
         let ends = [Form::new(forward, -near), Form::new(-forward, far)];
         let pixel_size = 2.0 * half_height / f64::from(view.size.height);
         Self {
+            size: [view.size.width, view.size.height],
             eye,
             is_perspective: matches!(view.lens, Lens::Perspective { .. }),
             forward,
             pixel_steps: [axes.x_axis * pixel_size, -axes.y_axis * pixel_size],
             pixel_size,
-            size: [view.size.width, view.size.height],
+            centre: [view.size.width, view.size.height].map(|side| f64::from(side) / 2.0),
             w,
             z,
             limits: ends.into_iter().filter(touches).chain(cuts.iter().copied()).collect(),
@@ -71,11 +75,22 @@ impl Projection {
         }
     }
 
+    /// The same view in pixels this many times as large, with so many of those added to the top and left.
+    pub fn coarser(&self, factor: f64, margin: f64) -> Self {
+        Self {
+            size: self.size.map(|side| (f64::from(side) / factor + margin).ceil() as u32),
+            pixel_steps: self.pixel_steps.map(|step| step * factor),
+            pixel_size: self.pixel_size * factor,
+            centre: self.centre.map(|middle| middle / factor + margin),
+            ..self.clone()
+        }
+    }
+
     /// Coordinates that count pixels from `corner`.
     pub fn window(&self, corner: [u32; 2]) -> Window {
         let [x, y] = each!(axis in 2 => {
             let slope = self.pixel_steps[axis] / self.pixel_size / self.pixel_size;
-            Form::new(slope, 0.0).plus(f64::from(self.size[axis]) / 2.0 - f64::from(corner[axis]), &self.w)
+            Form::new(slope, 0.0).plus(self.centre[axis] - f64::from(corner[axis]), &self.w)
         });
         Window { x, y, w: self.w, z: self.z }
     }
@@ -84,7 +99,7 @@ impl Projection {
     /// adds one to distance.
     pub fn rays(&self, corner: [u32; 2]) -> [DVec3; 3] {
         let [across, down] = if self.is_perspective { self.pixel_steps } else { [DVec3::ZERO; 2] };
-        let [x, y] = each!(axis in 2 => f64::from(corner[axis]) - f64::from(self.size[axis]) / 2.0);
+        let [x, y] = each!(axis in 2 => f64::from(corner[axis]) - self.centre[axis]);
         [self.forward + x * across + y * down, across, down]
     }
 

@@ -1,22 +1,21 @@
 //! One picture of a stage, as a source of pixels.
 
-use gigashot_image::{Painter, PixelFormat, PixelsMut, Region, Size, Source, SourceError};
-use gigashot_lanes::{Isa, Simd, dispatch};
-use gigashot_scene::{AlphaMode, Lens};
-use glam::DVec3;
+use std::sync::Arc;
+
+use gigashot_image::{Painter, Region, Size, Source};
+use gigashot_lanes::{Isa, dispatch};
+use gigashot_scene::Lens;
 
 use crate::{
-    Background, ScratchError, Settings, Stage, View,
-    fragments::Fragments,
-    grid::{BIN, Pattern},
-    job::{Bin, Job, Sunlight},
-    material,
+    Background, Pass, Samples, ScratchError, Settings, Stage, Style, View,
+    ground::Ground,
+    job::{Job, Purpose, Set},
+    light::Probes,
+    material::{self, Clarity, Program},
+    meter,
+    painter::BinPainter,
     projection::Projection,
-    resolve::Film,
-    shade::Shader,
-    shadow::{Darkness, Shadows},
-    sky::Sky,
-    visibility::{Visibility, Walk},
+    visibility::Walk,
 };
 
 /// A picture that cannot be made.
@@ -37,46 +36,55 @@ pub enum Error {
 pub struct Renderer<'a> {
     job: Job<'a>,
     size: Size,
-    isa: Isa,
-    warnings: Vec<String>,
 }
 
 impl<'a> Renderer<'a> {
     /// Decodes, on the current rayon pool, those textures in view that the stage does not hold yet.
     pub fn new(stage: &'a Stage, view: View, mut settings: Settings, isa: Isa) -> Result<Self, Error> {
         check(&view)?;
-        settings.suns.retain(|sun| sun.irradiance != [0.0; 3] && DVec3::from(sun.toward).try_normalize().is_some());
-        settings.suns.iter_mut().for_each(|sun| sun.toward = DVec3::from(sun.toward).normalize().into());
-        let projection = Projection::new(&view, stage.extent, &settings.keep);
+        if settings.pass != Pass::Colour {
+            settings = for_data(settings);
+        }
+        let ground = settings.ground.map(|height| Arc::new(Ground::new(stage, settings.up, height)));
+        let extent = ground.as_ref().map_or(stage.extent, |ground| ground.around(stage.extent));
+        let projection = Projection::new(&view, extent, &settings.keep);
         let mut seen = vec![false; stage.scene().materials().len()];
         let mut walk = Walk::new(stage, &projection);
         // Bins at the edges are drawn whole, but what lies past the image is cropped, with or without its maps.
         walk.start([0; 2], [view.size.width, view.size.height]);
         dispatch!(isa, simd => while let Some((placed, _)) = walk.next_instance(simd) {
-            seen[placed.mesh.material] = true;
+            seen[placed.mesh.material] = matches!(settings.pass, Pass::Colour | Pass::Normal { .. });
         });
-        let (programs, textures) = material::compile(stage, &projection, &settings.style, &seen, isa)?;
-        let mut warnings = textures.warnings.clone();
-        let is_blended = |(program, &seen): (&material::Program, &bool)| {
-            seen && program.is_cut_out && program.material.alpha == AlphaMode::Blend
-        };
-        if programs.iter().zip(&seen).any(is_blended) {
-            warnings
-                .push("blended materials are approximated by coverage, in as many steps as there are samples".into());
-        }
-        let sunlight = |sun: &gigashot_scene::Sun| Sunlight {
-            toward: sun.toward.map(|component| component as f32),
-            irradiance: sun.irradiance.map(|value| value * settings.exposure),
-        };
-        let (suns, sky) = (settings.suns.iter().map(sunlight).collect(), Sky::new(&settings, isa));
-        let job =
-            Job { stage, pattern: Pattern::new(settings.samples), settings, projection, programs, textures, suns, sky };
-        Ok(Self { job, size: view.size, isa, warnings })
+        let (mut programs, textures) = material::compile(stage, &projection, &settings.style, &seen, isa)?;
+        // Glass that is out of view needs no backdrop.
+        let unseen = programs.iter_mut().zip(&seen).filter(|(_, seen)| !**seen);
+        unseen.for_each(|(program, _)| program.clarity = program.clarity.min(Clarity::Clear));
+        programs.push(Program::ground());
+        let mut set =
+            Set { stage, programs: programs.into(), textures: textures.into(), ground, glow: settings.exposure, isa };
+        meter::adjust(&mut set, &mut settings, &projection);
+        let probe_pitch = Probes::pitch_for(projection.size);
+        Ok(Self { job: Job::new(set, Purpose::Picture, settings, projection, probe_pitch), size: view.size })
     }
 
-    /// Textures that could not be decoded, and materials that are not drawn as meant.
+    /// Textures that could not be decoded.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.job.set.textures.warnings
+    }
+}
+
+/// What is left of the settings in a pass that holds no colour.
+fn for_data(Settings { up, keep, pass, .. }: Settings) -> Settings {
+    // Clay keeps normal maps.
+    let style = if matches!(pass, Pass::Normal { .. }) { Style::Clay } else { Style::Unlit };
+    Settings {
+        samples: Samples::One,
+        background: Background::Colour([0; 4]),
+        up,
+        keep,
+        style,
+        pass,
+        ..Settings::default()
     }
 }
 
@@ -99,31 +107,19 @@ impl Source for Renderer<'_> {
     }
 
     fn has_alpha(&self) -> bool {
-        matches!(self.job.settings.background, Background::Colour([.., alpha]) if alpha < 255)
+        self.job.has_alpha()
     }
 
     fn painter(&self) -> Box<dyn Painter + '_> {
-        let job = &self.job;
-        let shadows = if job.settings.shadows { job.suns.len() } else { 0 };
-
-        Box::new(BinPainter {
-            job,
-            isa: self.isa,
-            visibility: Visibility::new(job.stage, &job.projection, job.pattern),
-            fragments: Fragments::new(&job.programs, shadows > 0),
-            shadows: Shadows::default(),
-            darkness: vec![Darkness::default(); shadows],
-            shader: Shader::default(),
-            film: Film::new(self.has_alpha()),
-            holds_blank: None,
-        })
+        Box::new(BinPainter::new(&self.job))
     }
 
     fn is_blank(&self, region: Region) -> bool {
-        let mut walk = Walk::new(self.job.stage, &self.job.projection);
+        let mut walk = Walk::new(self.job.set.stage, &self.job.projection);
         walk.start([region.x, region.y], [region.width, region.height]);
         self.job.has_plain_background()
-            && dispatch!(self.isa, simd => {
+            && self.job.set.ground.is_none()
+            && dispatch!(self.job.set.isa, simd => {
                 while walk.next_instance(simd).is_some() {
                     if walk.next_leaf(simd).is_some() {
                         return false;
@@ -131,58 +127,5 @@ impl Source for Renderer<'_> {
                 }
                 true
             })
-    }
-}
-
-/// One thread's scratch memory for every stage of a bin.
-struct BinPainter<'a> {
-    job: &'a Job<'a>,
-    isa: Isa,
-    visibility: Visibility<'a>,
-    fragments: Fragments<'a>,
-    shadows: Shadows<'a>,
-    /// For each sun that casts shadows.
-    darkness: Vec<Darkness>,
-    shader: Shader,
-    film: Film,
-    /// The format in which the film holds nothing but the background colour.
-    holds_blank: Option<PixelFormat>,
-}
-
-impl BinPainter<'_> {
-    /// The way of a pixel through the renderer.
-    fn render<S: Simd>(&mut self, simd: S, corner: [u32; 2], format: PixelFormat) {
-        let job = self.job;
-        self.visibility.draw(simd, &job.programs, corner);
-        let is_blank = self.visibility.drawn.is_empty() && job.has_plain_background();
-        if std::mem::replace(&mut self.holds_blank, is_blank.then_some(format)) == Some(format) && is_blank {
-            return;
-        }
-        self.fragments.collect(simd, &self.visibility);
-        let bin = Bin { job, corner, visibility: &self.visibility, fragments: &self.fragments };
-        for (sun, darkness) in job.settings.suns.iter().zip(&mut self.darkness) {
-            self.shadows.cast(simd, bin, sun.toward.into(), darkness);
-        }
-        self.shader.shade(simd, bin, &self.darkness, &mut self.film);
-        self.film.develop(simd, format);
-    }
-}
-
-impl Painter for BinPainter<'_> {
-    fn paint(&mut self, region: Region, target: &mut PixelsMut<'_>) -> Result<(), SourceError> {
-        let (format, right, bottom) = (target.format(), region.x + region.width, region.y + region.height);
-        for top in (region.y / BIN * BIN..bottom).step_by(BIN as usize) {
-            for left in (region.x / BIN * BIN..right).step_by(BIN as usize) {
-                dispatch!(self.isa, simd => self.render(simd, [left, top], format));
-                let (first, end) = (left.max(region.x), (left + BIN).min(right));
-                let bytes =
-                    |from: u32| (first - from) as usize * format.bytes()..(end - from) as usize * format.bytes();
-                for y in top.max(region.y)..(top + BIN).min(bottom) {
-                    let row = &self.film.row((y - top) as usize)[bytes(left)];
-                    target.row((y - region.y) as usize)[bytes(region.x)].copy_from_slice(row);
-                }
-            }
-        }
-        Ok(self.job.textures.check()?)
     }
 }

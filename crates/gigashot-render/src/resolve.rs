@@ -18,21 +18,30 @@ struct Stamp([Sixteen<f32>; 4]);
 pub struct Film {
     stamps: Vec<Stamp>,
     has_alpha: bool,
+    /// Whether its numbers are no colours, and so are not encoded as sRGB.
+    is_data: bool,
     bytes: Vec<u8>,
     pitch: usize,
 }
 
 impl Film {
-    pub fn new(has_alpha: bool) -> Self {
-        Self { stamps: vec![Stamp::default(); STAMPS], has_alpha, bytes: Vec::new(), pitch: 0 }
+    pub fn new(has_alpha: bool, is_data: bool) -> Self {
+        Self { stamps: vec![Stamp::default(); STAMPS], has_alpha, is_data, bytes: Vec::new(), pitch: 0 }
     }
 
     /// Clears the stamps that will be summed rather than overwritten.
     #[inline(always)]
-    pub fn clear(&mut self, fragments: &Fragments<'_>) {
+    pub fn clear(&mut self, fragments: &Fragments<'_>) -> &mut Self {
         for &stamp in &fragments.mixed_stamps {
             self.stamps[usize::from(stamp)] = Stamp::default();
         }
+        self
+    }
+
+    /// Overwrites a stamp.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, stamp: usize, colour: [F<S>; 4]) {
+        self.stamps[stamp] = Stamp(each!(channel in 4 => colour[channel].array()));
     }
 
     /// Adds a vector of a packet's fragments, each with its share of its pixel.
@@ -67,6 +76,11 @@ impl Film {
         &self.bytes[y * self.pitch..][..self.pitch]
     }
 
+    /// A row of a bin that was developed as floats.
+    pub fn floats(&self, y: u32) -> impl Iterator<Item = [f32; 4]> {
+        self.row(y as usize).chunks(16).take(BIN as usize).map(bytemuck::pod_read_unaligned)
+    }
+
     /// Encodes the bin into rows.
     #[inline(never)]
     pub fn develop<S: Simd>(&mut self, simd: S, format: PixelFormat) {
@@ -86,7 +100,10 @@ impl Film {
     fn develop_8<S: Simd, const CHANNELS: usize>(&mut self, simd: S) {
         for (index, stamp) in self.stamps.iter().enumerate() {
             let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
-            let [red, green, blue] = each!(channel in 3 => srgb::encode_8([red, green, blue][channel]).to_int());
+            let [red, green, blue] = each!(channel in 3 => {
+                let value = [red, green, blue][channel];
+                if self.is_data { value.clamp(0.0, 1.0).mul_add(255.0, 0.5) } else { srgb::encode_8(value) }.to_int()
+            });
             let alpha = if CHANNELS == 4 { alpha.mul_add(255.0, 0.5).to_int() << 24 } else { I::splat(simd, 0) };
             let words = (red | green << 8 | blue << 16 | alpha).array();
             let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
@@ -110,7 +127,10 @@ impl Film {
                 each!(channel in 4 => colour[channel].to_bits())
             } else {
                 let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
-                let [red, green, blue] = each!(channel in 3 => srgb::encode_16([red, green, blue][channel]).to_int());
+                let [red, green, blue] = each!(channel in 3 => {
+                    let value = [red, green, blue][channel];
+                    if self.is_data { value.clamp(0.0, 1.0).mul_add(65535.0, 0.5) } else { srgb::encode_16(value) }.to_int()
+                });
                 [red | green << 16, blue | alpha.mul_add(65535.0, 0.5).to_int() << 16, red, red]
             };
             let pixels = F::to_quads(each!(word in 4 => words[word].as_float()));

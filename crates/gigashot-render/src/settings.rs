@@ -1,8 +1,12 @@
 //! What a picture depends on besides the scene.
 
+use std::sync::Arc;
+
 use gigashot_image::Size;
-use gigashot_scene::{Lens, Sun};
-use glam::{DAffine3, DVec3};
+use gigashot_scene::{Lamp, Lens, Sun};
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::Panorama;
 
 /// A camera and the image that it fills.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +31,22 @@ pub struct Settings {
     pub samples: Samples,
     /// The directional lights. The scene's own shine only if they are listed here.
     pub suns: Vec<Sun>,
-    /// Whether the suns cast shadows.
+    /// The point and spot lights; likewise.
+    pub lamps: Vec<Lamp>,
+    /// Whether suns and lamps cast shadows.
     pub shadows: bool,
+    /// The angle across each sun, in radians. Above zero, its shadows are soft.
+    pub sun_size: f64,
+    /// How far things shelter each other from the environment.
+    pub occlusion: Occlusion,
     /// The light from all around.
     pub environment: Environment,
     /// The unit direction of the zenith.
     pub up: DVec3,
     /// The factor on all light before tone mapping.
     pub exposure: f32,
+    /// Lights that are scaled together until a small trial picture is neither black nor white.
+    pub metered: Metered,
     /// How light becomes display colour.
     pub tone_map: ToneMap,
     /// What shows where nothing is drawn.
@@ -45,6 +57,13 @@ pub struct Settings {
     pub style: Style,
     /// What lies below this height is dimmed.
     pub dim_below: Option<f64>,
+    /// The height of a level ground that shows nothing but the shadows on it.
+    pub ground: Option<f64>,
+    /// The distance at which things have half faded into the background: from the eye, or in a parallel view from the
+    /// scene's near side.
+    pub fog: Option<f64>,
+    /// What the pixels hold.
+    pub pass: Pass,
 }
 
 impl Default for Settings {
@@ -52,8 +71,12 @@ impl Default for Settings {
         Self {
             samples: Samples::Four,
             suns: Vec::new(),
+            lamps: Vec::new(),
             shadows: true,
-            environment: Environment::Sky,
+            sun_size: 0.0,
+            occlusion: Occlusion::Off,
+            metered: Metered::default(),
+            environment: Environment::Sky(1.0),
             up: DVec3::Y,
             exposure: 1.0,
             tone_map: ToneMap::Neutral,
@@ -61,6 +84,9 @@ impl Default for Settings {
             keep: Vec::new(),
             style: Style::Shaded,
             dim_below: None,
+            ground: None,
+            fog: None,
+            pass: Pass::Colour,
         }
     }
 }
@@ -118,12 +144,21 @@ pub enum Samples {
 }
 
 /// Light from all around.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Environment {
     /// White light of this radiance from every direction.
     Uniform(f32),
-    /// A clear sky over neutral ground, balanced for a sun of intensity 3.
-    Sky,
+    /// A clear sky over neutral ground, times this. At 1 it is balanced for a sun of intensity 3.
+    Sky(f32),
+    /// A picture. If it has a dominant sun, that shines and casts shadows like any other.
+    Picture {
+        /// The picture.
+        panorama: Arc<Panorama>,
+        /// Its X, Y and Z in the world: a rotation.
+        axes: DMat3,
+        /// The factor on its light.
+        strength: f32,
+    },
 }
 
 /// How light becomes display colour.
@@ -131,6 +166,10 @@ pub enum Environment {
 pub enum ToneMap {
     /// Khronos PBR Neutral: keeps hues, and rolls highlights off to white.
     Neutral,
+    /// The filmic curve of ACES: contrast, and saturated darks.
+    Aces,
+    /// Bright colours fade to white without changing hue.
+    Agx,
     /// Cuts off at 1.
     Clamp,
     /// Leaves light as it is, for floating-point files.
@@ -144,4 +183,57 @@ pub enum Background {
     Colour([u8; 4]),
     /// The environment, exposed and tone-mapped like the scene.
     Environment,
+}
+
+/// How far things shelter each other from the environment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Occlusion {
+    /// Not at all.
+    Off,
+    /// A share of the image, wherever in depth they stand.
+    Fitted,
+    /// This distance in the world.
+    Within(f64),
+}
+
+/// Which lights automatic exposure scales.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Metered {
+    /// The suns of the settings.
+    pub suns: bool,
+    /// The lamps.
+    pub lamps: bool,
+    /// The environment, with its sun.
+    pub environment: bool,
+}
+
+/// What the pixels hold. All but colour are of the nearest surface at each pixel's centre, and transparent where there
+/// is none. They are written as plain numbers, never sRGB. A blended surface counts where its alpha is a half or more.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pass {
+    /// The picture.
+    Colour,
+    /// Distance along the direction of view, in all three channels.
+    Depth {
+        /// The distances that become 0 and 1. Floats go on past both.
+        range: [f64; 2],
+    },
+    /// The unit normal in the world, normal map included.
+    Normal {
+        /// Whether -1 to 1 becomes 0 to 1.
+        is_packed: bool,
+    },
+    /// The node that placed the surface.
+    Node {
+        /// Whether it is given as [`Pass::node_colour`], or as its index plus one.
+        is_packed: bool,
+    },
+}
+
+impl Pass {
+    /// A colour that is not black, and that no other of the first 2^24 - 1 nodes has.
+    pub fn node_colour(node: usize) -> [u8; 3] {
+        let [_, colour @ ..] = (node as u32).wrapping_add(1).wrapping_mul(0x9E_3779).to_be_bytes();
+        colour
+    }
 }

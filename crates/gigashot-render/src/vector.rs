@@ -1,6 +1,6 @@
 //! Three-component vectors, one to a lane.
 
-use gigashot_lanes::{F, Simd};
+use gigashot_lanes::{F, Mask, Simd};
 
 use crate::grid::Sixteen;
 
@@ -15,6 +15,29 @@ pub fn splat<S: Simd>(simd: S, value: [f32; 3]) -> Triple<S> {
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, values: &[Sixteen<f32>; 3]) -> Triple<S> {
     each!(axis in 3 => F::new(simd, values[axis]))
+}
+
+#[inline(always)]
+pub fn store<S: Simd>(values: Triple<S>) -> [Sixteen<f32>; 3] {
+    each!(axis in 3 => values[axis].array())
+}
+
+/// One of two numbers in each lane.
+#[inline(always)]
+pub fn choose<S: Simd>(mask: Mask<S>, yes: f32, no: f32) -> F<S> {
+    let simd = fearless_simd::ExtractToken::token(&mask.0);
+    mask.select(F::splat(simd, yes), F::splat(simd, no))
+}
+
+#[inline(always)]
+pub fn greatest<S: Simd>([a, b, c]: Triple<S>) -> F<S> {
+    a.max(b).max(c)
+}
+
+/// The luminance of a linear colour.
+#[inline(always)]
+pub fn grey<S: Simd>(colour: Triple<S>) -> F<S> {
+    dot(colour, splat(colour[0].simd(), [0.2126, 0.7152, 0.0722]))
 }
 
 #[inline(always)]

@@ -115,6 +115,8 @@ pub struct NodeInfo {
     pub position: [f64; 3],
     /// The triangles that it and its children place.
     pub triangles: u64,
+    /// Its red, green and blue under `--pass id`.
+    pub id_colour: [u8; 3],
 }
 
 impl Info {
@@ -163,7 +165,9 @@ fn describe_camera(scene: &Scene, camera: &Camera) -> CameraInfo {
 
 fn describe_nodes(scene: &Scene) -> Vec<NodeInfo> {
     let mut nodes: Vec<_> = (scene.nodes().iter())
-        .map(|node| NodeInfo {
+        .enumerate()
+        .map(|(index, node)| NodeInfo {
+            id_colour: gigashot_render::Pass::node_colour(index),
             name: node.name.clone(),
             parent: node.parent,
             position: node.world_from_node.translation.into(),

@@ -15,6 +15,7 @@
 pub mod batch;
 pub mod command;
 mod compass;
+mod environment;
 mod error;
 mod framing;
 pub mod info;

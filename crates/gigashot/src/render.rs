@@ -25,7 +25,7 @@ impl World {
         options: &Options,
     ) -> Result<Self, Error> {
         options.check()?;
-        check_output(output.as_ref(), options.image_size(), options.look.has_alpha(), &options.output)?;
+        check_output(output.as_ref(), options.image_size(), options.has_alpha(), &options.output)?;
         Self::open_with(scenes, &options.loading, &options.output)
     }
 

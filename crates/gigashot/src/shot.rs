@@ -5,18 +5,20 @@ mod variants;
 use std::{path::Path, sync::Arc};
 
 use gigashot_draw::{Drawing, Overlay};
-use gigashot_image::{Fingerprint, Image, OnProgress, Output, PixelFormat, Size};
+use gigashot_image::{Fingerprint, Format, Image, OnProgress, Output, PixelFormat, Size};
 
-use gigashot_render::{HalfSpace, Renderer, Settings};
+use gigashot_render::{HalfSpace, Pass, Renderer, Settings};
+use gigashot_scene::Lens;
 
 use crate::{
     Error, Options, Surface, World,
     error::tolerate,
     framing::{Framing, frame},
-    light,
+    light, options,
     overlay::Artwork,
     style,
     subject::Subject,
+    threads::on_threads,
 };
 
 /// A picture whose size, camera and light are settled. Made by [`World::shot`].
@@ -66,7 +68,7 @@ impl<'a> Shot<'a> {
 
     /// Whether the picture needs an alpha channel.
     pub fn has_alpha(&self) -> bool {
-        self.options.look.has_alpha()
+        self.options.has_alpha()
     }
 
     /// The warnings known before drawing. Decoding the textures may add more.
@@ -83,42 +85,69 @@ impl<'a> Shot<'a> {
 
     /// Draws the picture into memory. [`PixelFormat::LinearRgbaF32`] holds plain light unless a tone map is named.
     pub fn image(&self, format: PixelFormat, on_progress: &mut OnProgress<'_>) -> Result<Picture, Error> {
-        let (renderer, warnings) = self.renderer(self.settings(format == PixelFormat::LinearRgbaF32))?;
+        let (renderer, warnings) = self.renderer(self.settings(format == PixelFormat::LinearRgbaF32)?)?;
         let source = Overlay::new(&renderer, &self.artwork.drawing)?;
         Ok(Picture { image: Image::paint(&source, format, &self.options.output, on_progress)?, warnings })
     }
 
     /// Draws the picture into a surface of its size, and returns the warnings.
     pub fn fill(&self, surface: &mut Surface<'_>, on_progress: &mut OnProgress<'_>) -> Result<Vec<String>, Error> {
-        let (renderer, warnings) = self.renderer(self.settings(false))?;
+        let (renderer, warnings) = self.renderer(self.settings(false)?)?;
         surface.fill(&Overlay::new(&renderer, &self.artwork.drawing)?, &self.options.output, on_progress)?;
         Ok(warnings)
     }
 
     /// Checks the picture against an output, and says what the job will take. Draws and writes nothing.
     pub fn plan(&self, path: impl AsRef<Path>) -> Result<Output, Error> {
-        self.world.protect_inputs(path.as_ref())?;
+        self.world.protect_inputs(path.as_ref(), &self.options.look)?;
         self.artwork.protect_inputs(path.as_ref())?;
         Output::check(&path, &self.options.output)?;
-        Ok(Output::plan(path, self.size(), self.options.look.has_alpha(), &self.options.output)?)
+        if self.options.pass == Some(options::Pass::Depth)
+            && Output::check(&path, &self.options.output)? == Format::Tiff
+            && self.options.output.bit_depth.is_none()
+        {
+            return Ok(Output::plan_values(path, self.size(), &self.options.output)?);
+        }
+        Ok(Output::plan(path, self.size(), self.options.has_alpha(), &self.options.output)?)
     }
 
     /// The first half of [`Self::save`], for those who want the warnings before a long run.
     pub fn job(&self, path: impl AsRef<Path>) -> Result<Job<'_>, Error> {
         let output = self.plan(path)?;
-        let settings = self.settings(output.format().is_float());
+        let settings = self.settings(output.pixel_format() == PixelFormat::LinearRgbaF32)?;
         let mut fingerprint = self.subject.fingerprint(&output, &self.framing.view, &settings, &self.options.output)?;
         self.artwork.add_to(&mut fingerprint);
         let (renderer, warnings) = self.renderer(settings)?;
         Ok(Job { renderer, drawing: &self.artwork.drawing, output, fingerprint, warnings })
     }
 
-    fn settings(&self, linear: bool) -> Settings {
+    fn settings(&self, linear: bool) -> Result<Settings, Error> {
         let (compass, look) = (self.subject.compass(self.options.camera.up), &self.options.look);
-        let settings = light::settings(self.subject.scene(), look, compass, self.framing.key_axes, linear);
+        let light = || light::settings(&self.subject, look, compass, self.framing.key_axes, linear);
+        let settings = on_threads(&self.options.output, light)??;
         let keep =
             Vec::from_iter(self.options.cut.map(|cut| HalfSpace { point: compass.up * cut, inward: -compass.up }));
-        Settings { keep, style: style::resolve(look, self.size(), || self.subject.heights(compass.up)), ..settings }
+        let pass = match self.options.pass {
+            None => Pass::Colour,
+            Some(options::Pass::Depth) => Pass::Depth { range: if linear { [0.0, 1.0] } else { self.depths() } },
+            Some(options::Pass::Normal) => Pass::Normal { is_packed: !linear },
+            Some(options::Pass::Id) => Pass::Node { is_packed: !linear },
+        };
+        Ok(Settings {
+            keep,
+            pass,
+            style: style::resolve(look, self.size(), || self.subject.heights(compass.up)),
+            ..settings
+        })
+    }
+
+    /// The least and greatest distance along the view of what lies ahead.
+    fn depths(&self) -> [f64; 2] {
+        let camera = self.framing.view.world_from_camera;
+        let [near, far] =
+            self.subject.heights(-camera.matrix3.z_axis).map(|end| end + camera.matrix3.z_axis.dot(camera.translation));
+        let near = if matches!(self.framing.view.lens, Lens::Perspective { .. }) { near.max(0.0) } else { near };
+        [near, if far > near { far } else { near + 1.0 }]
     }
 
     fn renderer(&self, settings: Settings) -> Result<(Renderer<'_>, Vec<String>), Error> {

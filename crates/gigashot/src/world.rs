@@ -87,8 +87,10 @@ impl World {
     }
 
     /// Fails if writing `output` would replace a file that the scene was read from.
-    pub(crate) fn protect_inputs(&self, output: &Path) -> Result<(), Error> {
-        if output.canonicalize().is_ok_and(|target| self.scene.files().contains(&target)) {
+    pub(crate) fn protect_inputs(&self, output: &Path, look: &crate::options::LookOptions) -> Result<(), Error> {
+        let environment = look.environment_file().and_then(|file| file.canonicalize().ok());
+        if output.canonicalize().is_ok_and(|target| self.scene.files().contains(&target) || environment == Some(target))
+        {
             return Err(Error::Usage(format!("{} is part of the scene; choose another output", output.display())));
         }
         Ok(())

@@ -16,6 +16,12 @@ impl Form {
         Self { slope, offset }
     }
 
+    /// One coordinate of where a transform takes a point.
+    #[inline(always)]
+    pub fn coordinate(transform: &DAffine3, axis: usize) -> Self {
+        Self::new(transform.matrix3.row(axis), transform.translation[axis])
+    }
+
     #[inline(always)]
     pub fn at(&self, point: DVec3) -> f64 {
         self.slope.dot(point) + self.offset
@@ -66,13 +72,15 @@ pub struct RoundedForm {
 }
 
 impl RoundedForm {
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, [x, y, z]: [F<S>; 3]) -> F<S> {
+        x.mul_add(self.slope[0], y.mul_add(self.slope[1], z.mul_add(self.slope[2], self.offset)))
+    }
+
     /// The value at each box's centre, and how far from that it gets within the box.
     #[inline(always)]
     pub fn over<S: Simd>(&self, centre: [F<S>; 3], half: [F<S>; 3]) -> [F<S>; 2] {
-        let (slope, steep) = (self.slope, self.steepness);
-        [
-            centre[0].mul_add(slope[0], centre[1].mul_add(slope[1], centre[2].mul_add(slope[2], self.offset))),
-            half[0].mul_add(steep[0], half[1].mul_add(steep[1], half[2] * steep[2])),
-        ]
+        let steep = self.steepness;
+        [self.at(centre), half[0].mul_add(steep[0], half[1].mul_add(steep[1], half[2] * steep[2]))]
     }
 }

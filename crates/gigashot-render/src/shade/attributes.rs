@@ -1,12 +1,13 @@
 //! The planes of each surface's attributes: only those that its material reads.
 
 use gigashot_lanes::{Simd, outlined};
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use crate::{
+    Pass,
     fragments::Surface,
     job::Bin,
-    material::{Channel, ROLES, Role},
+    material::{Channel, Clarity, ROLES},
     stage::Placed,
     surface::{NormalMatrix, Plane},
 };
@@ -14,7 +15,16 @@ use crate::{
 /// Tables indexed by surface. Entries that a surface's material does not read are stale.
 #[derive(Default)]
 pub struct Attributes {
+    /// The last component is how far the normal spreads within a pixel, as a variance.
     pub normals: Vec<Plane>,
+    /// Position from `origin`, and distance along the view from the job's zero. Only if the job needs places.
+    pub places: Vec<Plane>,
+    /// The face's unit normal, and a pixel's size at the anchor. Likewise.
+    pub faces: Vec<[f32; 4]>,
+    /// What a node pass shows, and the instance's scale. Only for that pass, and for glass.
+    pub constants: Vec<[f32; 4]>,
+    /// A point of the nearest surface, from the eye, so that `f32` is most precise where pixels are smallest.
+    pub origin: DVec3,
     pub tangents: Vec<Plane>,
     pub colours: Vec<Plane>,
     /// See [`super::relief`].
@@ -24,25 +34,34 @@ pub struct Attributes {
 }
 
 #[inline(always)]
-fn put(table: &mut Vec<Plane>, index: usize, plane: Plane) {
+fn put<T: Copy + Default>(table: &mut Vec<T>, index: usize, entry: T) {
     if table.len() <= index {
-        table.resize(2 * index + 1, Plane::default());
+        table.resize(2 * index + 1, T::default());
     }
-    table[index] = plane;
+    table[index] = entry;
 }
 
 impl Attributes {
     #[inline(never)]
     pub fn prepare<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>) {
         outlined!(simd, {
+            if bin.job.needs_places {
+                self.place(bin);
+            }
             for (index, surface) in bin.fragments.surfaces.iter().enumerate() {
                 let (placed, anchored) = (&bin.visibility.drawn[surface.drawn].placed, &surface.anchored);
-                let program = &bin.job.programs[placed.mesh.material];
+                let program = &bin.job.set.programs[placed.mesh.material];
                 if let Some(normals) = surface.normals {
-                    put(&mut self.normals, index, anchored.plane(each!(corner in 3 => normals[corner].extend(0.0))));
+                    let mut plane = anchored.plane(each!(corner in 3 => normals[corner].extend(0.0)));
+                    let [length, across, down] = each!(row in 3 => Vec4::from(plane[row]).length_squared());
+                    plane[0][3] = (across + down) / length.max(1e-30);
+                    put(&mut self.normals, index, plane);
                 }
                 if program.is_ramped || bin.job.settings.dim_below.is_some() {
                     put(&mut self.heights, index, super::relief::heights(bin, surface));
+                }
+                if program.clarity == Clarity::Refracting || matches!(bin.job.settings.pass, Pass::Node { .. }) {
+                    put(&mut self.constants, index, constants(bin, placed));
                 }
                 if program.has_colours {
                     put(&mut self.colours, index, anchored.colour(placed.mesh));
@@ -50,14 +69,43 @@ impl Attributes {
                 for (table, channel) in self.uvs.iter_mut().zip(&program.channels) {
                     put(table, index, anchored.uv(placed.mesh, channel));
                 }
-                if let Some(map) = program.map(Role::Normal) {
+                if let Some(channel) = &program.tangent_channel {
                     let matrix = &bin.fragments.normal_matrices[surface.drawn];
-                    let corners = tangents(surface, placed, matrix, &program.channels[map.channel]);
+                    let corners = tangents(surface, placed, matrix, channel);
                     put(&mut self.tangents, index, anchored.plane(corners));
                 }
             }
         })
     }
+
+    #[inline(always)]
+    fn place(&mut self, bin: Bin<'_, '_>) {
+        let (projection, surfaces) = (&bin.job.projection, &bin.fragments.surfaces);
+        let transform = |surface: &Surface| &bin.visibility.drawn[surface.drawn].placed.transform;
+        let Some(nearest) = surfaces.iter().min_by(|a, b| a.anchored.w.total_cmp(&b.anchored.w)) else { return };
+        self.origin = transform(nearest).transform_point3(nearest.anchored.position()[0]);
+        for (index, surface) in surfaces.iter().enumerate() {
+            let ([point, across, down], transform) = (surface.anchored.position(), transform(surface));
+            let point = transform.transform_point3(point);
+            let [across, down] = [across, down]
+                .map(|step| transform.matrix3 * step)
+                .map(|step| step.extend(step.dot(projection.forward)));
+            let point = (point - self.origin).extend(point.dot(projection.forward) - bin.job.zero_distance);
+            put(&mut self.places, index, [point, across, down].map(|row| row.as_vec4().into()));
+            let face = surface.anchored.face_normal(&bin.fragments.normal_matrices[surface.drawn]);
+            put(&mut self.faces, index, face.extend((surface.anchored.w * projection.pixel_size) as f32).into());
+        }
+    }
+}
+
+fn constants(bin: Bin<'_, '_>, placed: &Placed<'_>) -> [f32; 4] {
+    let (node, axes) =
+        (bin.job.set.stage.scene().instances()[placed.instance as usize].node, &placed.transform.matrix3);
+    let [red, green, blue] = match bin.job.settings.pass {
+        Pass::Node { is_packed: true } => Pass::node_colour(node).map(|code| f32::from(code) / 255.0),
+        _ => [(node + 1) as f32; 3],
+    };
+    [red, green, blue, ((axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 3.0) as f32]
 }
 
 /// At each corner, the direction of rising U and the sign that makes normal x tangent point up the image. On a back

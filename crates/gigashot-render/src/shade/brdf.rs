@@ -4,20 +4,22 @@ use std::f32::consts::FRAC_1_PI;
 
 use gigashot_lanes::{F, Simd};
 
-use super::point::Point;
+use super::{
+    lights::{Reflector, Sky},
+    point::Point,
+};
 use crate::{
     material::{Program, Role},
-    sky::Sky,
     vector::{Triple, cross, dot},
 };
 
 /// Reflectance of a dielectric seen head on.
-const DIELECTRIC: f32 = 0.04;
+pub const DIELECTRIC: f32 = 0.04;
 /// A sun is a point, so a perfect mirror would show nothing of it. This spreads it to about its true size.
-const LEAST_ALPHA: f32 = 0.004;
+pub const LEAST_ALPHA: f32 = 0.004;
 
 /// A material's factors.
-pub struct Finish<S: Simd> {
+pub struct Plain<S: Simd> {
     /// `None` where there is no metal at all.
     metallic: Option<f32>,
     roughness: f32,
@@ -25,7 +27,7 @@ pub struct Finish<S: Simd> {
     albedo: Option<Albedo<S>>,
 }
 
-impl<S: Simd> Finish<S> {
+impl<S: Simd> Plain<S> {
     #[inline(always)]
     pub fn new(simd: S, program: &Program) -> Self {
         let (metallic, roughness) =
@@ -47,27 +49,14 @@ impl<S: Simd> Finish<S> {
             point.map(Role::MetalRoughness)[channel] * factor
         }
     }
+}
 
-    /// The radiance towards the eye from this share of a sun of unit irradiance.
+impl<S: Simd> Reflector<S> for Plain<S> {
     #[inline(always)]
-    pub fn under_sun(&self, point: &Point<S>, toward: Triple<S>, share: F<S>) -> Triple<S> {
-        let (n_dot_l, n_dot_v) = (dot(point.normal, toward).max(0.0), n_dot_v(point));
-        let roughness = self.at(point, self.roughness, 1);
-        let alpha = (roughness * roughness).max(LEAST_ALPHA);
-        let alpha_2 = alpha * alpha;
-        // The half vector is left unnormalised. Its cross product keeps the precision that 1 - cos² would lose.
-        let half = each!(axis in 3 => toward[axis] + point.to_eye[axis]);
-        let (length_2, along, aside) = (dot(half, half), dot(point.normal, half), cross(point.normal, half));
-        let spread = (along * along).mul_add(alpha_2, dot(aside, aside));
-        let [for_eye, for_light] = each!(at in 2 => {
-            let cosine = [n_dot_v, n_dot_l][at];
-            (cosine * cosine).lerp(1.0, alpha_2).sqrt()
-        });
-        let masking = n_dot_l.mul_add(for_eye, n_dot_v * for_light);
-        let lobe = alpha_2 * length_2 * length_2 * 0.5 / (spread * spread * masking).max(1e-30);
-        let grazing = fifth_power(length_2.sqrt().mul_add(-0.5, 1.0));
-
-        let (scale, base) = (n_dot_l * share * FRAC_1_PI, point.colour);
+    fn under_light(&self, _: usize, point: &Point<S>, toward: Triple<S>, share: F<S>) -> Triple<S> {
+        let halfway = Halfway::new(point.normal, point, toward);
+        let (lobe, grazing) = (halfway.lobe(self.at(point, self.roughness, 1), point.blur), halfway.tilt);
+        let (scale, base) = (halfway.n_dot_l * share * FRAC_1_PI, point.colour);
         let fresnel = grazing.mul_add(1.0 - DIELECTRIC, DIELECTRIC);
         // Each colour is the base colour times one term, plus another.
         let (mut tinted, mut plain) = (-fresnel + 1.0, fresnel * lobe);
@@ -79,17 +68,17 @@ impl<S: Simd> Finish<S> {
         each!(channel in 3 => base[channel].mul_add(tinted, plain))
     }
 
-    /// The radiance towards the eye from the environment, by the split sum (Karis 2013). Metals get back the light
+    /// By the split sum (Karis 2013). Metals get back the light
     /// that bounces more than once between facets (Turquin 2019), and the diffuse layer takes what the specular
     /// one leaves, so a white surface reflects all that it receives.
     #[inline(always)]
-    pub fn under_sky(&self, point: &Point<S>, sky: &Sky) -> Triple<S> {
-        let (n_dot_v, roughness) = (n_dot_v(point), self.at(point, self.roughness, 1));
+    fn under_sky(&self, _: usize, point: &mut Point<S>, sky: &Sky<'_>) -> Triple<S> {
+        let (n_dot_v, roughness) = (facing(point.normal, point), self.at(point, self.roughness, 1));
         let (albedo, grazing) = match &self.albedo {
             Some(albedo) => albedo.at(n_dot_v),
             None => Albedo::new(roughness).at(n_dot_v),
         };
-        let [diffuse, specular] = sky.around(point.normal, point.to_eye, n_dot_v, roughness);
+        let (diffuse, specular) = (sky.on_matte(point), sky.mirrored(point, point.normal, n_dot_v, roughness));
         let reflected = (albedo - grazing).mul_add(DIELECTRIC, grazing);
         let mut light =
             each!(channel in 3 => (point.colour[channel] * diffuse[channel]).lerp(specular[channel], reflected));
@@ -105,26 +94,70 @@ impl<S: Simd> Finish<S> {
     }
 }
 
+/// How a normal stands to the eye and a light.
+pub struct Halfway<S: Simd> {
+    pub n_dot_l: F<S>,
+    pub n_dot_v: F<S>,
+    /// Of the sum of the two directions: its length squared, its part along the normal, and the square of the rest, which
+    /// keeps the precision that 1 - cos² would lose.
+    pub length_2: F<S>,
+    pub along: F<S>,
+    aside_2: F<S>,
+    /// The weight of the grazing term in Schlick's approximation.
+    pub tilt: F<S>,
+}
+
+impl<S: Simd> Halfway<S> {
+    #[inline(always)]
+    pub fn new(normal: Triple<S>, point: &Point<S>, toward: Triple<S>) -> Self {
+        let half = each!(axis in 3 => toward[axis] + point.to_eye[axis]);
+        let (length_2, aside) = (dot(half, half), cross(normal, half));
+        Self {
+            n_dot_l: dot(normal, toward).max(0.0),
+            n_dot_v: facing(normal, point),
+            length_2,
+            along: dot(normal, half),
+            aside_2: dot(aside, aside),
+            tilt: fifth_power(length_2.sqrt().mul_add(-0.5, 1.0)),
+        }
+    }
+
+    /// The GGX lobe without Fresnel, times π.
+    #[inline(always)]
+    pub fn lobe(&self, roughness: F<S>, blur: F<S>) -> F<S> {
+        let alpha = (roughness * roughness).max(LEAST_ALPHA);
+        let alpha_2 = alpha.mul_add(alpha, blur).min(1.0);
+        let spread = (self.along * self.along).mul_add(alpha_2, self.aside_2);
+        let [for_eye, for_light] = each!(at in 2 => {
+            let cosine = [self.n_dot_v, self.n_dot_l][at];
+            (cosine * cosine).lerp(1.0, alpha_2).sqrt()
+        });
+        let masking = self.n_dot_l.mul_add(for_eye, self.n_dot_v * for_light);
+        alpha_2 * self.length_2 * self.length_2 * 0.5 / (spread * spread * masking).max(1e-30)
+    }
+}
+
+/// The cosine between a normal and the way to the eye, kept above zero.
 #[inline(always)]
-fn n_dot_v<S: Simd>(point: &Point<S>) -> F<S> {
-    dot(point.normal, point.to_eye).clamp(1e-4, 1.0)
+pub fn facing<S: Simd>(normal: Triple<S>, point: &Point<S>) -> F<S> {
+    dot(normal, point.to_eye).clamp(1e-4, 1.0)
 }
 
 #[inline(always)]
-fn fifth_power<S: Simd>(value: F<S>) -> F<S> {
+pub fn fifth_power<S: Simd>(value: F<S>) -> F<S> {
     let squared = value * value;
     squared * squared * value
 }
 
 /// Least-squares fits to a GGX lobe's integrals at one roughness, within 0.04 where n·v is over 0.2.
-struct Albedo<S: Simd> {
+pub struct Albedo<S: Simd> {
     whole: [F<S>; 3],
     grazing: [F<S>; 2],
 }
 
 impl<S: Simd> Albedo<S> {
     #[inline(always)]
-    fn new(roughness: F<S>) -> Self {
+    pub fn new(roughness: F<S>) -> Self {
         const WHOLE: [[f32; 4]; 3] =
             [[0.9496, 0.6877, -1.7831, 0.4135], [0.068, -0.5956, 0.2602, 0.6158], [0.0658, -1.7394, 5.2333, -3.2596]];
         const GRAZING: [[f32; 4]; 2] = [[-0.0497, 0.9416, -1.8403, 0.9623], [1.2223, -3.432, 2.9961, -0.7253]];
@@ -136,7 +169,7 @@ impl<S: Simd> Albedo<S> {
 
     /// The share of uniform light that a white lobe reflects, and the part of that which Fresnel's grazing term carries.
     #[inline(always)]
-    fn at(&self, n_dot_v: F<S>) -> (F<S>, F<S>) {
+    pub fn at(&self, n_dot_v: F<S>) -> (F<S>, F<S>) {
         let tilt = -n_dot_v + 1.0;
         let (tilt_2, tilt_5) = (tilt * tilt, fifth_power(tilt));
         let whole = tilt_5.mul_add(self.whole[2], tilt.mul_add(self.whole[1], self.whole[0])).clamp(0.25, 1.0);

@@ -8,7 +8,7 @@ use crate::{
     fragments::Surface,
     job::Bin,
     surface::{Picker, Plane},
-    vector::{dot, splat},
+    vector::{grey, splat},
 };
 
 /// The cosine of the steepest slope that can be walked on: 50 degrees.
@@ -71,7 +71,7 @@ impl<S: Simd> Run<'_, '_, S> {
     pub(super) fn dim(&mut self, simd: S, attributes: &Attributes) {
         for (packet, point) in self.each() {
             let is_below = Picker::new(simd, &packet.surfaces).values(&attributes.heights, &point.offset)[2].lt(0.0);
-            let (colour, grey) = (point.colour, dot(point.colour, splat(simd, [0.2126, 0.7152, 0.0722])));
+            let (colour, grey) = (point.colour, grey(point.colour));
             point.colour = each!(channel in 3 => is_below.select(colour[channel].lerp(grey, 0.5).mul_add(0.19, 0.03), colour[channel]));
         }
     }

@@ -1,13 +1,17 @@
 //! The steps that find a material's colour and normal at each fragment.
 
-use gigashot_lanes::{F, Simd, outlined};
+use gigashot_lanes::{Simd, outlined};
 
 use super::{Run, attributes::Attributes};
 use crate::{
     material::{Map, Program, Role},
     surface::Picker,
-    vector::{cross, dot, normalise, splat},
+    vector::{choose, dot, normalise, splat},
 };
+
+/// Highlights widen with the normals in a pixel, so that none falls between samples and sparkles; but by no more than
+/// this in alpha squared (Tokuyoshi and Kaplanyan 2019).
+const WIDEST_BLUR: f32 = 0.18;
 
 impl<S: Simd> Run<'_, '_, S> {
     #[inline(never)]
@@ -59,33 +63,37 @@ impl<S: Simd> Run<'_, '_, S> {
     #[inline(always)]
     pub(super) fn find_normals(&mut self, simd: S, program: &Program, attributes: &Attributes) {
         for (packet, point) in self.each() {
-            let [x, y, z, _] = Picker::new(simd, &packet.surfaces).values(&attributes.normals, &point.offset);
-            point.normal = [x, y, z];
+            let [x, y, z, variance] = Picker::new(simd, &packet.surfaces).values(&attributes.normals, &point.offset);
+            (point.normal, point.blur) = ([x, y, z], (variance * 0.5).min(WIDEST_BLUR));
         }
         for point in self.points.iter_mut() {
             point.normal = normalise(point.normal);
             point.smooth_normal = point.normal;
         }
-        if program.map(Role::Normal).is_none() {
+        if program.tangent_channel.is_none() {
             return;
         }
-        let scale = program.material.normal_scale;
         for (packet, point) in self.each() {
             let [x, y, z, sign] = Picker::new(simd, &packet.surfaces).values(&attributes.tangents, &point.offset);
             let (normal, tangent) = (point.normal, [x, y, z]);
             let along = -dot(tangent, normal);
-            point.normal = each!(axis in 3 => normal[axis].mul_add(along, tangent[axis]));
-            let [x, y, z] = *point.map(Role::Normal);
-            let y = y.mul_add(2.0 * scale, -scale) * sign.lt(0.0).select(F::splat(simd, -1.0), F::splat(simd, 1.0));
-            point.maps[Role::Normal as usize] = [x.mul_add(2.0 * scale, -scale), y, z.mul_add(2.0, -1.0)];
+            point.tangent = each!(axis in 3 => normal[axis].mul_add(along, tangent[axis]));
+            point.handedness = choose(sign.lt(0.0), -1.0, 1.0);
         }
         for point in self.points.iter_mut() {
-            // So far `normal` holds the tangent.
-            let (normal, tangent, [x, y, z]) = (point.smooth_normal, normalise(point.normal), *point.map(Role::Normal));
-            let bitangent = cross(normal, tangent);
-            point.normal = each!(axis in 3 => tangent[axis].mul_add(x, bitangent[axis].mul_add(y, normal[axis] * z)));
+            point.tangent = normalise(point.tangent);
+        }
+        if program.map(Role::Normal).is_none() {
+            return;
         }
         for point in self.points.iter_mut() {
+            point.normal = point.bent(Role::Normal, program.material.normal_scale);
+        }
+        for point in self.points.iter_mut() {
+            // A mip level averages normals, which shortens them by their spread (Toksvig 2005). Eight bits shorten them a little too.
+            let [x, y, z] = each!(axis in 3 => point.map(Role::Normal)[axis] - 0.5);
+            let shortfall = dot([x, y, z], [x, y, z]).mul_add(-4.0, 0.985).clamp(0.0, WIDEST_BLUR);
+            point.blur = shortfall.mul_add(program.material.normal_scale.abs().min(1.0), point.blur);
             point.normal = normalise(point.normal);
         }
     }

@@ -167,7 +167,7 @@ impl Clouds {
                 let points = load(simd, &bundle.points);
                 let mut dark = lit & prism.holds(points).bits();
                 if dark != 0 && holes.may_exist() {
-                    dark &= holes.is_solid(caster, [points[0], points[1]], I::new(simd, bundle.origins) & 15).bits();
+                    dark &= holes.is_solid(caster, [points[0], points[1]]).bits();
                 }
                 if dark == 0 {
                     continue;

@@ -1,6 +1,6 @@
 //! The holes in cut-out casters.
 
-use gigashot_lanes::{F, I, Mask, Simd};
+use gigashot_lanes::{F, Mask, Simd};
 use glam::DVec3;
 
 use super::casters::Reaches;
@@ -18,7 +18,6 @@ pub struct Caster<'a> {
     pub program: &'a Program,
     /// From its mesh to the light's space.
     pub axes: [Form; 3],
-    pub samples: usize,
 }
 
 /// The alpha tests of a batch of triangles, each worked out when first needed.
@@ -37,21 +36,21 @@ impl Holes<'_, '_> {
         self.caster.program.is_cut_out
     }
 
-    /// Whether a lane's triangle is there at each place across the light, for each of a pixel's samples.
+    /// Whether a lane's triangle is there at each place across the light.
     #[inline(always)]
-    pub fn is_solid<S: Simd>(&mut self, lane: usize, place: [F<S>; 2], sample: I<S>) -> Mask<S> {
+    pub fn is_solid<S: Simd>(&mut self, lane: usize, place: [F<S>; 2]) -> Mask<S> {
         if self.made >> lane & 1 == 0 {
             self.make(lane);
         }
-        self.cutouts[lane].as_ref().expect("it was made").is_solid(place, sample)
+        self.cutouts[lane].as_ref().expect("it was made").is_solid(place)
     }
 
     #[inline(never)]
     fn make(&mut self, lane: usize) {
-        let Caster { placed, program, axes, samples } = self.caster;
+        let Caster { placed, program, axes } = self.caster;
         let forms = [&axes[0], &axes[1], &Form::new(DVec3::ZERO, 1.0)];
         let anchored = Anchored::new(placed.mesh, self.batch.triangles[lane], forms, self.reaches.nearest_origin(lane));
-        self.cutouts[lane] = Some(Cutout::new(&anchored, placed.mesh, program, *samples));
+        self.cutouts[lane] = Some(Cutout::new(&anchored, placed.mesh, program));
         self.made |= 1 << lane;
     }
 }

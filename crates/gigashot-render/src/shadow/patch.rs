@@ -197,7 +197,7 @@ impl Patch {
                     let offset = Offset::new(each!(at in 4 => F::splat(simd, self.frame[at])), point, true);
                     let [u, v, ..] =
                         offset.values(&each!(row in 3 => each!(at in 4 => F::splat(simd, self.position[row][at]))));
-                    inside = canvas.holes.is_solid(caster, [u, v], I::splat(simd, sample as i32)).keep(inside);
+                    inside = canvas.holes.is_solid(caster, [u, v]).keep(inside);
                 }
                 (dark, own) = (dark | inside, own | bit);
             }

@@ -33,6 +33,6 @@ impl LightSpace {
     #[inline(always)]
     pub fn axes(&self, to_world: &DAffine3) -> [Form; 3] {
         let transform = self.from_world * *to_world;
-        each!(axis in 3 => Form::new(transform.matrix3.row(axis), transform.translation[axis]))
+        each!(axis in 3 => Form::coordinate(&transform, axis))
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     geometry::{Batch, Child, Form, Leaf, Node, RoundedForm},
     grid::{Sixteen, set_bits},
     job::Bin,
+    material::Clarity,
     surface::Cutout,
     vector::splat,
 };
@@ -61,16 +62,18 @@ impl<'a> Walk<'a> {
         darkness: &mut Darkness,
     ) {
         outlined!(simd, {
-            let (stage, projection) = (bin.job.stage, &bin.job.projection);
+            let (stage, projection) = (bin.job.set.stage, &bin.job.projection);
             let world_axes = space.axes(&stage.root_transform(projection.eye)).map(|axis| axis.rounded());
             self.chosen.clear();
             self.chosen.extend((0..receivers.all.len() as u32).map(|receiver| Candidate { receiver, casters: 0 }));
             self.enter(simd, &stage.root, &world_axes, receivers);
             while let Some(leaf) = self.next_leaf(simd, 0, &world_axes, receivers) {
                 let placed = stage.place(leaf.first, projection.eye);
-                let program = &bin.job.programs[placed.mesh.material];
-                let caster =
-                    Caster { placed, program, axes: space.axes(&placed.transform), samples: bin.job.pattern.count };
+                let program = &bin.job.set.programs[placed.mesh.material];
+                if program.clarity != Clarity::Opaque {
+                    continue;
+                }
+                let caster = Caster { placed, program, axes: space.axes(&placed.transform) };
                 let (axes, outer) = (each!(axis in 3 => caster.axes[axis].rounded()), self.visits.len());
                 placed.crossing(&projection.cuts, &mut self.crossing);
                 self.enter(simd, &placed.shape.root, &axes, receivers);

@@ -72,6 +72,16 @@ impl Anchored {
         [self.corner + offset, across, down]
     }
 
+    /// At another point of the image: the position in the mesh's space, each corner's weight, and `w`.
+    #[inline(always)]
+    pub fn at(&self, pixel: [f32; 2]) -> (DVec3, Vec3, f64) {
+        let [x, y] = each!(axis in 2 => pixel[axis] - self.frame[axis]);
+        let stretch = 1.0 / f64::from(1.0 + x * self.frame[2] + y * self.frame[3]).max(1e-7);
+        let weights = self.weights[0] + (self.weights[1] * f64::from(x) + self.weights[2] * f64::from(y)) * stretch;
+        let position = self.corner + self.edges[0] * weights.x + self.edges[1] * weights.y;
+        (position, DVec3::new(1.0 - weights.x - weights.y, weights.x, weights.y).as_vec3(), self.w * stretch)
+    }
+
     /// An attribute's values at the three corners.
     #[inline(always)]
     pub fn corners<T: Copy>(&self, values: &[T]) -> [T; 3] {

@@ -3,9 +3,9 @@
 //! Depths are positive floats, kept and compared as integers. A stamp that one triangle wins all over stores only
 //! that triangle's slot; its samples are written out if another triangle reaches into it.
 
-use gigashot_lanes::{F, I, Simd};
+use gigashot_lanes::{F, I, Simd, outlined};
 
-use crate::grid::{Pattern, STAMPS, Sixteen, cells, stamp_corner};
+use crate::grid::{BIN, Pattern, STAMPS, Sixteen, cells, stamp_corner};
 
 /// The slot of samples that nothing covers.
 pub const BACKGROUND: i32 = 0;
@@ -102,6 +102,24 @@ impl Buffer {
             least = least.min(I::load(simd, &self.farthest, at));
         }
         f32::from_bits(least.least() as u32)
+    }
+
+    /// The depth of each pixel's first sample, row by row.
+    #[inline(never)]
+    pub fn read_depths<S: Simd>(&mut self, simd: S, depths: &mut Vec<f32>) {
+        depths.resize(16 * STAMPS, 0.0);
+        outlined!(
+            simd,
+            for stamp in 0..STAMPS {
+                if self.owners[stamp] != SPLIT {
+                    self.split(simd, stamp);
+                }
+                let [x, y] = stamp_corner(stamp).map(|pixel| pixel as usize);
+                for (cell, &depth) in self.rows(stamp)[0].depths.iter().enumerate() {
+                    depths[(y + cell / 4) * BIN as usize + x + cell % 4] = f32::from_bits(depth as u32);
+                }
+            }
+        )
     }
 
     /// Writes out the samples of a stamp that has one owner.

@@ -1,6 +1,7 @@
 //! Finds the nearest triangle at each sample of a bin.
 
 mod buffer;
+mod layers;
 mod raster;
 mod setup;
 mod walk;
@@ -13,9 +14,10 @@ pub use walk::Walk;
 use crate::{
     geometry::{Batch, Leaf},
     grid::{BIN, Pattern, set_bits},
-    material::Program,
+    job::Set,
+    material::{Clarity, Program},
     projection::{Projection, Window},
-    stage::{Placed, Stage},
+    stage::Placed,
     surface::{Anchored, Cutout},
 };
 
@@ -33,41 +35,91 @@ impl Drawn<'_> {
     }
 }
 
+/// What becomes of surfaces that are not opaque.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    /// They go into layers.
+    Layers,
+    /// They count as opaque, blended ones where their alpha is a half or more.
+    Nearest,
+    /// The same, but glass is left out.
+    Solid,
+}
+
 /// One thread's state for this stage, and its result for the last bin.
 pub struct Visibility<'a> {
     pub buffer: Box<Buffer>,
     pub drawn: Vec<Drawn<'a>>,
+    pub layers: layers::Layers,
+    set: &'a Set<'a>,
+    sight: Sight,
+    /// Instances for the layers, which wait until all that may hide them is drawn.
+    waiting: Vec<Placed<'a>>,
     walk: Walk<'a>,
     batch: Batch,
     setup: setup::Setup,
 }
 
 impl<'a> Visibility<'a> {
-    pub fn new(stage: &'a Stage, projection: &'a Projection, pattern: Pattern) -> Self {
-        let (buffer, walk) = (Box::new(Buffer::new(pattern)), Walk::new(stage, projection));
-        Self { buffer, drawn: Vec::new(), walk, batch: Batch::default(), setup: setup::Setup::default() }
+    pub fn new(set: &'a Set<'a>, projection: &'a Projection, pattern: Pattern, sight: Sight) -> Self {
+        let (buffer, walk) = (Box::new(Buffer::new(pattern)), Walk::new(set.stage, projection));
+        let (drawn, layers, waiting, batch, setup) = Default::default();
+        Self { buffer, drawn, layers, set, sight, waiting, walk, batch, setup }
     }
 
     /// Draws the bin at `corner`, near to far.
     #[inline(never)]
-    pub fn draw<S: Simd>(&mut self, simd: S, programs: &[Program], corner: [u32; 2]) {
+    pub fn draw<S: Simd>(&mut self, simd: S, corner: [u32; 2]) {
+        let set = self.set;
+        self.buffer.clear();
+        self.layers.clear();
+        self.drawn.clear();
+        self.waiting.clear();
+        self.walk.start(corner, [BIN; 2]);
         outlined!(simd, {
-            self.buffer.clear();
-            self.drawn.clear();
-            self.walk.start(corner, [BIN; 2]);
             while let Some((placed, window)) = self.walk.next_instance(simd) {
-                let slots = self.buffer.slots.len();
-                self.drawn.push(Drawn { placed, window });
-                while let Some(leaf) = self.walk.next_leaf(simd) {
-                    if self.draw_leaf(simd, &programs[placed.mesh.material], leaf) {
-                        self.walk.hide_behind(self.buffer.farthest(simd));
-                    }
-                }
-                if self.buffer.slots.len() == slots {
-                    self.drawn.pop();
+                match (self.sight, set.programs[placed.mesh.material].clarity) {
+                    (Sight::Solid, Clarity::Clear | Clarity::Refracting) => {}
+                    (Sight::Layers, clarity) if clarity != Clarity::Opaque => self.waiting.push(placed),
+                    _ => self.draw_instance(simd, Drawn { placed, window }),
                 }
             }
-        })
+        });
+        let ground = set.ground.as_ref().map(|ground| ground.place(self.walk.projection.eye));
+        let waiting = std::mem::take(&mut self.waiting);
+        for &placed in ground.iter().chain(&waiting) {
+            let window = self.walk.enter(&placed);
+            self.draw_instance(simd, Drawn { placed, window });
+        }
+        self.waiting = waiting;
+    }
+
+    /// Makes one of the layers the buffer; the nearest is 0.
+    pub fn show_layer(&mut self, layer: usize) {
+        self.layers.show(layer, &mut self.buffer);
+    }
+
+    /// Takes the nearest refracting glass out of the layers, with all in front of it.
+    pub fn look_through_glass(&mut self) {
+        let material = |slot: i32| self.drawn[self.buffer.slots[slot as usize].drawn as usize].placed.mesh.material;
+        self.layers.remove_up_to(|slot| self.set.programs[material(slot)].clarity == Clarity::Refracting);
+    }
+
+    #[inline(never)]
+    fn draw_instance<S: Simd>(&mut self, simd: S, drawn: Drawn<'a>) {
+        let (slots, program) = (self.buffer.slots.len(), &self.set.programs[drawn.placed.mesh.material]);
+        self.drawn.push(drawn);
+        outlined!(
+            simd,
+            while let Some(leaf) = self.walk.next_leaf(simd) {
+                if self.draw_leaf(simd, program, leaf) {
+                    self.walk.hide_behind(self.buffer.farthest(simd));
+                }
+            }
+        );
+        if self.buffer.slots.len() == slots {
+            self.drawn.pop();
+        }
     }
 
     /// Whether any sample changed.
@@ -90,9 +142,11 @@ impl<'a> Visibility<'a> {
                 let (outline, depth) = self.setup.triangle(lane);
                 let triangle = self.batch.triangles[lane];
                 let slot = buffer::Slot { source: (instance, triangle), drawn: index as u32, depth };
-                if program.is_cut_out {
-                    let samples = self.buffer.pattern.count;
-                    let cutout = |anchor| Cutout::new(&drawn.anchor(triangle, anchor), mesh, program, samples);
+                let cutout = |anchor| Cutout::new(&drawn.anchor(triangle, anchor), mesh, program);
+                if self.sight == Sight::Layers && program.clarity != Clarity::Opaque {
+                    let mask = (program.is_cut_out && !program.is_blended()).then_some(&cutout as &dyn Fn(_) -> _);
+                    self.layers.draw(simd, (&mut self.buffer, &self.drawn), (&outline, slot), mask);
+                } else if program.is_cut_out {
                     self.buffer.draw_cut_out(simd, &outline, slot, &cutout);
                 } else {
                     self.buffer.draw_solid(simd, &outline, slot);

@@ -191,7 +191,7 @@ impl Buffer {
                     && won.gt(-1).any()
                 {
                     let point = each!(axis in 2 => pixels[axis].to_float() + self.pattern.offsets[axis][sample]);
-                    won = won | (!cutout.is_solid(point, I::splat(simd, sample as i32))).keep(I::splat(simd, -1));
+                    won = won | (!cutout.is_solid(point)).keep(I::splat(simd, -1));
                 }
             }
             let depth = if CARE { won.lt(0).select(old_depth, depth) } else { raised(old_depth, won, depth) };
@@ -222,7 +222,7 @@ impl Brush<'_, '_> {
 impl Outline {
     /// Each edge's value at a pixel's corner.
     #[inline(always)]
-    fn at(&self, [x, y]: [i32; 2]) -> [i32; 3] {
+    pub(super) fn at(&self, [x, y]: [i32; 2]) -> [i32; 3] {
         each!(edge in 3 => {
             let [across, down, constant] = self.edges[edge];
             (across * x + down * y) * SAMPLE_STEPS + constant

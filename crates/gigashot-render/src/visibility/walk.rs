@@ -51,11 +51,17 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub fn next_instance<S: Simd>(&mut self, simd: S) -> Option<(Placed<'a>, Window)> {
         let placed = self.stage.place(self.instances.next(simd, self.horizon)?.first, self.projection.eye);
+        Some((placed, self.enter(&placed)))
+    }
+
+    /// Starts on an instance's leaves, and gives the window in its mesh's space.
+    #[inline(always)]
+    pub fn enter(&mut self, placed: &Placed<'a>) -> Window {
         let window = self.window.after(&placed.transform);
         placed.crossing(&self.projection.limits, &mut self.crossing);
         let root = Child::Node(&placed.shape.root);
         self.leaves.start(root, &window.sides(self.size), &self.crossing, self.projection, &placed.transform);
-        Some((placed, window))
+        window
     }
 
     /// The next leaf of the last instance.

@@ -121,7 +121,7 @@ fn only_empty_regions_are_called_blank() {
     let blank: Vec<_> = cells.filter(|&cell| shot.renderer().is_blank(cell)).collect();
     assert!(blank.len() > 50);
     let mut under_sky = Shot::new(Scene::default(), shot.view);
-    (under_sky.settings.background, under_sky.settings.environment) = (Background::Environment, Environment::Sky);
+    (under_sky.settings.background, under_sky.settings.environment) = (Background::Environment, Environment::Sky(1.0));
     assert!(!under_sky.renderer().is_blank(blank[0]));
     under_sky.view.lens = orthographic(1.0);
     assert!(under_sky.renderer().is_blank(blank[0]));

@@ -3,17 +3,19 @@
 use fastrand::Rng;
 use gigashot_image::{PixelFormat, Region};
 use gigashot_lanes::Isa;
-use gigashot_render::{Background, Environment, Samples, ToneMap, View};
-use gigashot_scene::{AlphaMode, Filter, Image, Material, Sampler, Scene, Texture, Wrap};
-use glam::{DAffine3, DVec3};
+use gigashot_render::{Background, Environment, Occlusion, Samples, ToneMap, View};
+use gigashot_scene::{AlphaMode, Filter, Image, Layers, Mapped, Material, Sampler, Scene, Texture, Wrap};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::{
+    environment::{picture, room},
+    lamps::lamp,
     scenes::{add, floor, random_point, random_transform, soup, sphere},
     shot::{PERSPECTIVE, Shot, orthographic, view},
 };
 
-fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
-    choices[rng.usize(..N)]
+fn pick<T: Clone, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
+    choices[rng.usize(..N)].clone()
 }
 
 fn random_map(rng: &mut Rng, scene: &mut Scene) -> Option<Texture> {
@@ -25,6 +27,21 @@ fn random_map(rng: &mut Rng, scene: &mut Scene) -> Option<Texture> {
         (Sampler { magnify, minify, mip: Some(mip).filter(|_| rng.u8(..5) > 0), wrap }, 8.0 * rng.f64());
     let transform = [[scale, 0.1, -1.0], [0.2, scale, -0.5]];
     rng.bool().then(|| Texture { sampler, transform, ..Texture::new(scene.add_image(image)) })
+}
+
+fn random_layers(rng: &mut Rng, scene: &mut Scene) -> Layers {
+    let mut some = || Mapped { factor: pick(rng, [0.0, 0.7]), map: random_map(rng, scene) };
+    Layers {
+        clearcoat: some(),
+        clearcoat_normal: some(),
+        sheen_colour: [some().factor; 3].into(),
+        sheen_roughness: some(),
+        transmission: some(),
+        thickness: some(),
+        iridescence: some(),
+        anisotropy: some(),
+        ..Layers::default()
+    }
 }
 
 /// Every feature of the renderer, at random.
@@ -53,6 +70,7 @@ fn random_shot(seed: u64) -> Shot {
             alpha: pick(rng, [AlphaMode::Opaque, AlphaMode::Opaque, AlphaMode::Mask(0.4), AlphaMode::Blend]),
             double_sided: rng.bool(),
             unlit: rng.u8(..6) == 0,
+            layers: if rng.u8(..3) == 0 { random_layers(rng, &mut scene) } else { Layers::default() },
             ..Material::default()
         };
         add(&mut scene, mesh, material, if index == 0 { DAffine3::IDENTITY } else { random_transform(rng) });
@@ -62,8 +80,15 @@ fn random_shot(seed: u64) -> Shot {
     let camera = view(random_point(rng).with_y(0.6).normalize() * 3.5, DVec3::ZERO, lens, [side, side - 21]);
     let mut shot = Shot::new(scene, camera).lit_from(random_point(rng).with_y(0.5)).lit_from(random_point(rng));
     shot.settings.samples = pick(rng, [Samples::One, Samples::Four, Samples::Four, Samples::Eight, Samples::Sixteen]);
-    shot.settings.environment = pick(rng, [Environment::Sky, Environment::Uniform(0.3)]);
-    shot.settings.tone_map = pick(rng, [ToneMap::Neutral, ToneMap::Clamp]);
+    shot.settings.environment =
+        pick(rng, [Environment::Sky(1.0), Environment::Uniform(0.3), picture(room, DMat3::IDENTITY)]);
+    shot.settings.lamps = (0..pick(rng, [0, 0, 2, 20])).map(|_| lamp(3.0 * random_point(rng), 0.5)).collect();
+    shot.settings.occlusion = pick(rng, [Occlusion::Off, Occlusion::Fitted]);
+    shot.settings.sun_size = pick(rng, [0.0, 0.0, 0.0, 0.05]);
+    shot.settings.fog = pick(rng, [None, Some(9.0)]);
+    shot.settings.ground = pick(rng, [None, None, Some(-1.4)]);
+    shot.settings.metered.lamps = rng.bool();
+    shot.settings.tone_map = pick(rng, [ToneMap::Neutral, ToneMap::Clamp, ToneMap::Aces, ToneMap::Agx]);
     shot.settings.background = pick(rng, [Background::Environment, Background::Colour([9, 99, 199, 99])]);
     shot
 }

@@ -52,7 +52,7 @@ fn a_smooth_surface_has_no_step_at_bin_borders() {
         let scene = only(sphere(6), Material { roughness: 0.5, ..white() });
         let mut shot = Shot::new(scene, view(3.0 * DVec3::Z, DVec3::ZERO, PERSPECTIVE, [side; 2]))
             .lit_from(DVec3::new(0.4, 0.5, 1.0));
-        shot.settings.environment = Environment::Sky;
+        shot.settings.environment = Environment::Sky(1.0);
         let corner = shot.project(DVec3::new(0.15, 0.1, 0.83)).map(|place| place as u32);
         for region in [
             Region { x: corner[0], y: corner[1], width: 140, height: 1 },
@@ -92,4 +92,31 @@ fn neutral_tone_mapping_follows_its_specification() {
         let found = shot.pixels(shot.whole())[0].2;
         assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 3e-3), "{found:?}");
     }
+}
+
+#[test]
+fn aces_and_agx_put_middle_grey_where_they_are_known_to() {
+    for (tone_map, light, expected) in
+        [(ToneMap::Aces, 0.18, 0.213), (ToneMap::Aces, 1e3, 1.0), (ToneMap::Agx, 0.18, 0.215)]
+    {
+        let scene = only(floor(9.0, 0.0), Material { emissive: [light; 3], ..white() });
+        let mut shot = Shot::new(scene, view(DVec3::Y, DVec3::ZERO, PERSPECTIVE, [1; 2]));
+        shot.settings.tone_map = tone_map;
+        let found = shot.pixels(shot.whole())[0].2;
+        assert!(found[..3].iter().all(|found| (found - expected).abs() < 3e-3), "{found:?}");
+    }
+}
+
+#[test]
+fn a_small_shiny_ball_does_not_sparkle_as_it_moves() {
+    let sums = (0..12).map(|step| {
+        let scene = only(sphere(60), Material { roughness: 0.05, ..Material::default() });
+        let target = DVec3::new(0.021, 0.013, 0.0) * f64::from(step);
+        let mut shot =
+            Shot::new(scene, view(target + 5.0 * DVec3::Z, target, orthographic(2.0), [24; 2])).lit_from(DVec3::ONE);
+        shot.settings.samples = gigashot_render::Samples::One;
+        shot.pixels(shot.whole()).iter().map(|pixel| pixel.2[0]).sum::<f32>()
+    });
+    let (least, most) = sums.fold((f32::MAX, 0.0_f32), |(least, most), sum| (least.min(sum), most.max(sum)));
+    assert!(most < 1.5 * least, "from {least} to {most}");
 }

@@ -1,12 +1,18 @@
 //! The renderer against geometry and physics, and against itself on other instruction sets.
 
 mod coverage;
+mod environment;
 mod filtering;
 mod invariance;
+mod lamps;
+mod layers;
 mod light;
+mod occlusion;
+mod passes;
 mod ray_caster;
 mod scenes;
 mod shadows;
 mod shot;
 mod texture_memory;
 mod textures;
+mod transparency;

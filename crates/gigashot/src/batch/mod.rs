@@ -64,7 +64,7 @@ impl Batch {
         }
         if let Some(first) = items.iter().find_map(|item| item.outputs.first()) {
             let picture = &options.picture;
-            check_output(first, picture.image_size(), picture.look.has_alpha(), &picture.output)?;
+            check_output(first, picture.image_size(), picture.has_alpha(), &picture.output)?;
         }
         clashes::check_distinct(&items)?;
         Ok(Self {

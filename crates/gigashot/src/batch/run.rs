@@ -202,7 +202,7 @@ impl Batch {
     fn pixel_bytes(&self, item: &Item, claim: &Claim<'_>) -> Result<u64, Error> {
         let mut options = self.within(claim, self.options.picture.clone());
         let square = options.image_size().resolve(1.0, &mut options.output)?;
-        let plan = crate::Output::plan(&item.outputs[0], square, options.look.has_alpha(), &options.output);
+        let plan = crate::Output::plan(&item.outputs[0], square, options.has_alpha(), &options.output);
         Ok(plan.map_or(0, |plan| plan.memory().0))
     }
 

@@ -91,10 +91,10 @@ impl Map<'_> {
         if let Some(copy) = &self.options.embed {
             let is_one_file = matches!(self.world.paths(), [level] if level.is_file());
             require(is_one_file, "--embed copies one level file; it cannot copy a demo, or several files")?;
-            self.world.protect_inputs(copy)?;
+            self.world.protect_inputs(copy, &self.options.look)?;
         }
         let plan = |path: &PathBuf| {
-            self.world.protect_inputs(path)?;
+            self.world.protect_inputs(path, &self.options.look)?;
             self.artwork.protect_inputs(path)?;
             Output::check(path, &self.options.output)?;
             self.plan_at(path)

@@ -90,6 +90,9 @@ fn level(own: Table, shared: &Table, folder: &Path) -> Result<Level, String> {
     let mut options: MapOptions = read(table.into(), "level")?;
     options.overlay.overlay = options.overlay.overlay.map(|file| folder.join(file));
     options.check().map_err(|error| error.to_string())?;
+    if let Some(crate::options::Environment::File(file)) = &mut options.look.environment {
+        *file = folder.join(&file);
+    }
     options.embed = options.embed.map(|copy| folder.join(copy));
     for file in options.markers.iter_mut().filter(|source| markers::is_file(source)) {
         *file = folder.join(&file).to_string_lossy().into();

@@ -60,7 +60,7 @@ impl Map<'_> {
         let (frame, mut look) = (&self.frame, self.options.look.clone());
         look.background = Some(self.options.background());
         look.samples.get_or_insert(if frame.size.area() <= SMALL_MAP { Samples::Sixteen } else { Samples::Four });
-        if look.sun.is_none() {
+        if look.sun.is_none() && !look.has_panorama() {
             look.time_of_day = look.time_of_day.or(TimeOfDay::new(12, 0));
         }
         let (up, below) = (frame.compass.up, self.options.below.unwrap_or_default());
@@ -79,13 +79,7 @@ impl Map<'_> {
             keep,
             style: style::resolve(&look, frame.size, || heights),
             dim_below: storey.min.filter(|_| below == Below::Dim),
-            ..light::settings(
-                self.subject.scene(),
-                &look,
-                frame.compass,
-                frame.view().world_from_camera.matrix3,
-                linear,
-            )
+            ..light::settings(&self.subject, &look, frame.compass, frame.view().world_from_camera.matrix3, linear)?
         })
     }
 

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::{Angles, Colour, Spacing, require};
+use super::{Colour, Environment, Exposure, Occlusion, Spacing, Sunlight, TimeOfDay, ToneMap, require};
 use crate::Error;
 
 /// How the scene is lit, and how light becomes pixels.
@@ -20,8 +20,8 @@ pub struct LookOptions {
     #[arg(long, value_name = "UNITS|auto|off")]
     pub contours: Option<Spacing>,
 
-    /// Degrees clockwise from north and above the horizon; `scene` for the file's suns alone; or `off` (unless given:
-    /// the file's suns, or else one over the camera's shoulder; on a map, noon)
+    /// Degrees clockwise from north and above the horizon; `scene` for the file's lights alone; or `off` (unless given:
+    /// the file's lights, or else a sun over the camera's shoulder; none with `studio` or a picture; on a map, noon)
     #[arg(long, value_name = "AZ,EL|scene|off", allow_hyphen_values = true)]
     pub sun: Option<Sunlight>,
 
@@ -29,25 +29,50 @@ pub struct LookOptions {
     #[arg(long, value_name = "HH:MM")]
     pub time_of_day: Option<TimeOfDay>,
 
-    /// Whether suns cast shadows
+    /// Soften the sun's shadows: the angle across it. The real one is 0.53
+    #[arg(long, value_name = "DEGREES")]
+    pub sun_size: Option<f64>,
+
+    /// Whether the file's point and spot lights shine (unless given: with the file's suns, and at night)
+    #[arg(long, value_name = "on|off", hide_possible_values = true)]
+    pub lamps: Option<Switch>,
+
+    /// Whether suns and lamps cast shadows
     #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
     pub shadows: Switch,
 
-    /// Ambient occlusion
-    #[arg(long, value_name = "off", default_value = "off", hide_possible_values = true)]
+    /// Whether things shelter each other from the environment, or within what distance
+    #[arg(long, value_name = "on|off|UNITS", default_value = "on")]
     pub occlusion: Occlusion,
 
-    /// Light from all around: `sky`, or even white light in which white matte shows NUMBER (sky unless given)
-    #[arg(long, value_name = "NUMBER|sky", allow_negative_numbers = true)]
+    /// Light from all around: `sky`, `studio`, a panorama, or even white light in which white matte shows NUMBER (sky
+    /// unless given)
+    #[arg(long, value_name = "NUMBER|sky|studio|FILE.hdr|FILE.exr", allow_negative_numbers = true)]
     pub environment: Option<Environment>,
+
+    /// Turn `studio` or a panorama clockwise, seen from above
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    pub environment_rotation: Option<f64>,
+
+    /// The factor on the environment's light
+    #[arg(long, value_name = "FACTOR")]
+    pub environment_strength: Option<f32>,
+
+    /// Stand the scene on a ground that shows only its shadows, on any background
+    #[arg(long)]
+    pub ground: bool,
+
+    /// The distance at which things have half faded into the background
+    #[arg(long, value_name = "UNITS")]
+    pub fog: Option<f64>,
 
     /// How light becomes colour (neutral unless given; EXR then holds plain light)
     #[arg(long, value_name = "CURVE")]
     pub tone_map: Option<ToneMap>,
 
-    /// Brighten or darken: each stop doubles the light
-    #[arg(long, value_name = "STOPS", default_value = "0", allow_negative_numbers = true)]
-    pub exposure: f32,
+    /// Each stop doubles the light (unless given: auto for the file's lights and a panorama, under a tone map)
+    #[arg(long, value_name = "STOPS|auto", allow_negative_numbers = true)]
+    pub exposure: Option<Exposure>,
 
     /// A CSS colour, `transparent` or `environment` (environment unless given; on a map, transparent)
     #[arg(long, value_name = "COLOUR")]
@@ -59,9 +84,14 @@ pub struct LookOptions {
 }
 
 impl LookOptions {
-    /// Whether the picture needs an alpha channel.
-    pub(crate) fn has_alpha(&self) -> bool {
-        self.background.is_some_and(Background::has_alpha)
+    /// The panorama's file, if there is one.
+    pub(crate) fn environment_file(&self) -> Option<&std::path::Path> {
+        if let Some(Environment::File(path)) = &self.environment { Some(path) } else { None }
+    }
+
+    /// Whether the environment is a picture, which brings all the light that it needs.
+    pub(crate) fn has_panorama(&self) -> bool {
+        matches!(self.environment, Some(Environment::Studio | Environment::File(_)))
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -77,7 +107,33 @@ impl LookOptions {
         }
         require(self.contours.is_none() || self.style == Style::Height, "--contours belongs to --style height")?;
         require(self.contours.is_none_or(Spacing::is_valid), "--contours must be above 0")?;
-        require(self.exposure.abs() <= 32.0, "--exposure must be from -32 to 32 stops")
+        let is_length = |units: f64| (1e-30..=1e30).contains(&units);
+        require(
+            !matches!(self.occlusion, Occlusion::Within(units) if !is_length(units)),
+            "--occlusion must be above 0",
+        )?;
+        require(self.fog.is_none_or(is_length), "--fog must be above 0")?;
+        require(
+            self.sun_size.is_none_or(|size| (0.0..=30.0).contains(&size)),
+            "--sun-size must be from 0 to 30 degrees",
+        )?;
+        require(self.sun_size.is_none() || self.shadows == Switch::On, "--sun-size needs --shadows on")?;
+        require(self.environment_rotation.is_none_or(f64::is_finite), "--environment-rotation must be finite")?;
+        require(
+            self.environment_rotation.is_none() || self.has_panorama(),
+            "--environment-rotation needs --environment studio, or a panorama",
+        )?;
+        require(
+            self.environment_strength.is_none_or(|factor| (0.0..=1e9).contains(&factor)),
+            "--environment-strength must be from 0 to 1e9",
+        )?;
+        match self.exposure {
+            Some(Exposure::Stops(stops)) => require(stops.abs() <= 32.0, "--exposure must be from -32 to 32 stops"),
+            Some(Exposure::Auto) => {
+                require(self.tone_map != Some(ToneMap::None), "--tone-map none has no automatic exposure")
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -98,56 +154,6 @@ pub enum Style {
     Height,
 }
 
-/// Which suns shine.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sunlight {
-    /// One white sun of intensity 3, at a bearing clockwise from north.
-    At(Angles),
-    /// The file's suns, even if it has none.
-    Scene,
-    /// None.
-    Off,
-}
-
-impl FromStr for Sunlight {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text {
-            "scene" => Ok(Self::Scene),
-            "off" => Ok(Self::Off),
-            _ => text.parse().map(Self::At).map_err(|error| format!("{error}; or `scene`, or `off`")),
-        }
-    }
-}
-
-/// A time on the 24-hour clock, by the sun: `HH:MM`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TimeOfDay(u16);
-
-impl TimeOfDay {
-    /// From 00:00 to 24:00.
-    pub fn new(hour: u8, minute: u8) -> Option<Self> {
-        let minutes = u16::from(hour) * 60 + u16::from(minute);
-        (minute < 60 && minutes <= 24 * 60).then_some(Self(minutes))
-    }
-
-    /// Minutes since midnight.
-    pub fn minutes(self) -> u16 {
-        self.0
-    }
-}
-
-impl FromStr for TimeOfDay {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        (text.split_once(':'))
-            .and_then(|(hour, minute)| Self::new(hour.parse().ok()?, minute.parse().ok()?))
-            .ok_or("expected HH:MM on the 24-hour clock, such as 17:30".into())
-    }
-}
-
 /// On or off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -156,45 +162,6 @@ pub enum Switch {
     #[default]
     On,
     Off,
-}
-
-/// Ambient occlusion, besides what materials bring in their own maps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Occlusion {
-    /// Environment light reaches everywhere
-    #[default]
-    Off,
-}
-
-/// Light from all around.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Environment {
-    /// White light of this radiance from every direction: a white matte surface shows this value.
-    Uniform(f32),
-    /// A clear sky over neutral ground.
-    Sky,
-}
-
-impl FromStr for Environment {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text {
-            "sky" => Ok(Self::Sky),
-            _ => text.parse().map(Self::Uniform).map_err(|_| "expected a number such as 0.3, or `sky`".into()),
-        }
-    }
-}
-
-/// How light becomes display colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ToneMap {
-    /// Khronos PBR Neutral: keeps hues and rolls highlights off; suns in lux are dimmed to suit
-    Neutral,
-    /// Cuts off at white, and takes the file's suns as they are
-    None,
 }
 
 /// What shows where nothing is drawn.
@@ -257,4 +224,16 @@ impl FromStr for Samples {
             _ => Err("expected 1, 4, 8 or 16".into()),
         }
     }
+}
+
+/// What the pixels hold in place of colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pass {
+    /// Distance along the view: in world units in .exr and .tif, else from black to white across the scene
+    Depth,
+    /// The unit normal in the scene's axes; outside .exr, -1 to 1 becomes 0 to 1
+    Normal,
+    /// Each node's `id_colour`, as `info --json` lists it; in .exr its index plus one
+    Id,
 }

@@ -3,6 +3,7 @@
 //! A field's name is its flag (`tone_map` is `--tone-map`), and its value parses from the same text.
 
 mod camera;
+mod light;
 mod look;
 mod overlay;
 mod selection;
@@ -13,7 +14,8 @@ pub use gigashot_image::{
     BitDepth, ByteSize, Compression, Dpi, ImageSize, OutputOptions, Quality, Shard, TextureFormat, TileFormat, TileSize,
 };
 pub use gigashot_scene::Loading;
-pub use look::{Background, Environment, LookOptions, Occlusion, Samples, Style, Sunlight, Switch, TimeOfDay, ToneMap};
+pub use light::{Environment, Exposure, Occlusion, Sunlight, TimeOfDay, ToneMap};
+pub use look::{Background, LookOptions, Pass, Samples, Style, Switch};
 pub use overlay::OverlayOptions;
 pub use selection::{Recolouring, Selection};
 use serde::Deserialize;
@@ -45,6 +47,10 @@ pub struct Options {
     #[serde(flatten)]
     pub look: LookOptions,
 
+    /// Write depths, normals or node ids, from each pixel's centre, in place of colours
+    #[arg(long, value_name = "PASS", help_heading = "Output")]
+    pub pass: Option<Pass>,
+
     /// An SVG and a caption.
     #[command(flatten, next_help_heading = "Drawn over the picture")]
     #[serde(flatten)]
@@ -75,7 +81,16 @@ impl Options {
         self.camera.check()?;
         require(self.cut.is_none_or(|height| height.abs() <= 1e30), "--cut must be finite")?;
         self.overlay.check()?;
+        require(
+            self.pass.is_none() || self.look == LookOptions::default() && self.overlay == OverlayOptions::default(),
+            "--pass writes no colours; leave out the options on light, quality and overlays",
+        )?;
         self.look.check()
+    }
+
+    /// Whether the picture needs an alpha channel.
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.pass.is_some() || self.look.background.is_some_and(Background::has_alpha)
     }
 
     pub(crate) fn image_size(&self) -> ImageSize {

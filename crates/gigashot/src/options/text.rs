@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Background, Environment, Point, Recolouring, Samples, Sunlight, TimeOfDay};
+use super::{Background, Environment, Exposure, Occlusion, Point, Recolouring, Samples, Sunlight, TimeOfDay};
 
 /// A direction in degrees: `AZ,EL`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,4 +106,17 @@ macro_rules! from_text {
 
 pub(crate) use from_text;
 
-from_text!(Angles, Background, Colour, Environment, Point, Recolouring, Samples, Spacing, Sunlight, TimeOfDay);
+from_text!(
+    Angles,
+    Background,
+    Colour,
+    Environment,
+    Exposure,
+    Occlusion,
+    Point,
+    Recolouring,
+    Samples,
+    Spacing,
+    Sunlight,
+    TimeOfDay
+);

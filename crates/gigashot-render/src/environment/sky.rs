@@ -1,9 +1,9 @@
-//! Environments that depend only on height above the horizon.
+//! The built-in sky, which depends only on height above the horizon.
 
 use gigashot_lanes::{F, Isa, Simd, dispatch};
 
 use crate::{
-    Environment, Settings,
+    Settings,
     vector::{Triple, dot, splat},
 };
 
@@ -15,10 +15,10 @@ const GROUND: [f32; 3] = [0.33, 0.31, 0.28];
 /// greys it; with all of it, white would look blue.
 const TINT: f32 = 0.45;
 
-/// An environment, exposure included.
+#[derive(Clone)]
 pub struct Sky {
     up: [f32; 3],
-    is_uniform: bool,
+
     horizon: [f32; 3],
     /// Less the horizon.
     zenith: [f32; 3],
@@ -28,15 +28,12 @@ pub struct Sky {
 }
 
 impl Sky {
-    pub fn new(settings: &Settings, isa: Isa) -> Self {
-        let [zenith, horizon, ground] = match settings.environment {
-            Environment::Uniform(radiance) => [[radiance; 3]; 3],
-            Environment::Sky => [ZENITH, HORIZON, GROUND],
-        }
-        .map(|colour| colour.map(|value| value * settings.exposure));
+    pub fn new(settings: &Settings, scale: f32, isa: Isa) -> Self {
+        // Fog hides the far ground, and would otherwise end in a line where the scene does.
+        let ground = if settings.fog.is_some() { HORIZON } else { GROUND };
+        let [zenith, horizon, ground] = [ZENITH, HORIZON, ground].map(|colour| colour.map(|value| value * scale));
         let [zenith, ground] = [zenith, ground].map(|colour| each!(channel in 3 => colour[channel] - horizon[channel]));
-        let (up, is_uniform) = (settings.up.as_vec3().into(), settings.environment != Environment::Sky);
-        let mut sky = Self { up, is_uniform, horizon, zenith, ground, irradiance: [[0.0; 3]; 3] };
+        let mut sky = Self { up: settings.up.as_vec3().into(), horizon, zenith, ground, irradiance: [[0.0; 3]; 3] };
 
         // Three zonal harmonics hold nearly all irradiance (Ramamoorthi and Hanrahan 2001).
         const STEPS: usize = 256;
@@ -71,24 +68,18 @@ impl Sky {
         each!(channel in 3 => above.mul_add(self.zenith[channel], below.mul_add(self.ground[channel], self.horizon[channel])))
     }
 
-    /// What a white matte surface shows, and what one of this roughness mirrors.
+    pub fn mean(&self) -> [f32; 3] {
+        self.irradiance.map(|[constant, _, square]| constant + square / 3.0)
+    }
+
     #[inline(always)]
-    pub fn around<S: Simd>(
-        &self,
-        normal: Triple<S>,
-        to_eye: Triple<S>,
-        n_dot_v: F<S>,
-        roughness: F<S>,
-    ) -> [Triple<S>; 2] {
-        if self.is_uniform {
-            return [splat(n_dot_v.simd(), self.horizon); 2];
-        }
-        let height = self.height(normal);
-        let mirrored = (height * n_dot_v).mul_add(2.0, -self.height(to_eye));
-        let (sharp, blur) = (self.radiance(mirrored), (roughness * 1.4).min(1.0));
-        [
-            each!(channel in 3 => height.polynomial(self.irradiance[channel])),
-            each!(channel in 3 => sharp[channel].lerp(mirrored.polynomial(self.irradiance[channel]), blur)),
-        ]
+    pub fn on_matte<S: Simd>(&self, height: F<S>) -> Triple<S> {
+        each!(channel in 3 => height.polynomial(self.irradiance[channel]))
+    }
+
+    #[inline(always)]
+    pub fn blurred<S: Simd>(&self, height: F<S>, roughness: F<S>) -> Triple<S> {
+        let (sharp, matte, blur) = (self.radiance(height), self.on_matte(height), (roughness * 1.4).min(1.0));
+        each!(channel in 3 => sharp[channel].lerp(matte[channel], blur))
     }
 }

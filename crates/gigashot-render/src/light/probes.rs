@@ -1,0 +1,147 @@
+//! Points of the scene, on a lattice in the image, at which slowly changing light is found by tracing rays.
+//!
+//! Rays go through the real scene, so what is hidden or out of the picture shelters as well, and there are no halos.
+//! The lattice is fixed by the image alone and made piece by piece when first needed, so there are no seams.
+
+use std::sync::{Arc, OnceLock};
+
+use gigashot_lanes::{Simd, outlined};
+use glam::Vec3;
+
+use super::{
+    compass::{self, FANS, Fan},
+    survey::{Findings, Survey},
+};
+use crate::{
+    Occlusion, Samples,
+    fragments::Fragments,
+    grid::{BIN, Pattern},
+    job::Job,
+    pages::Pages,
+    projection::Projection,
+    trace::Tracer,
+    vector::store,
+    visibility::{Sight, Visibility},
+};
+
+/// Probes beyond the image's edge, for the blur.
+pub const MARGIN: u32 = 2;
+/// Probes along the side of a patch, which is traced as one.
+pub const PATCH: u32 = 16;
+const PATCHES: u32 = BIN / PATCH;
+
+/// How far shelter reaches, in sides of the image: from outside the scene, and from within, where more would put out
+/// the only light that a room may have.
+const REACH: [f64; 2] = [0.5, 0.15];
+
+/// Where a probe stands. One on the background has no size.
+#[derive(Clone, Copy, Default)]
+pub struct Site {
+    /// From the job's base.
+    pub place: Vec3,
+    pub normal: Vec3,
+    pub face: Vec3,
+    /// The distance between probes here.
+    pub size: f32,
+}
+
+/// The probes of one bin of the lattice, row by row.
+pub struct Page {
+    pub sites: Vec<Site>,
+    patches: [OnceLock<Vec<Findings>>; (PATCHES * PATCHES) as usize],
+}
+
+pub struct Probes {
+    /// In pixels. Probe `MARGIN` lies on the image's corner.
+    pub pitch: u32,
+    projection: Projection,
+    /// Empty without occlusion.
+    pub(super) fans: Vec<[Fan; FANS]>,
+    /// How far rays reach: this much, plus so many times the distance between probes.
+    pub(super) reach: [f32; 2],
+    pages: Pages<[u32; 2], Page>,
+}
+
+/// One thread's state for making probes.
+#[derive(Default)]
+pub struct Prober<'a> {
+    stages: Option<(Visibility<'a>, Fragments<'a>)>,
+    survey: Survey,
+}
+
+impl Probes {
+    /// Larger images get more probes, though fewer for each pixel. Stamps never straddle them.
+    pub fn pitch_for([width, height]: [u32; 2]) -> u32 {
+        4 * (width.max(height).isqrt() + 8).div_euclid(24).max(1)
+    }
+
+    pub fn new(job: &Job<'_>, pitch: u32, is_sheltered: bool) -> Self {
+        let projection = job.projection.coarser(pitch.into(), f64::from(MARGIN) + 0.5);
+        let ([centre, half], [width, height]) = (job.set.stage.extent, job.projection.size.map(f64::from));
+        let is_within = job.projection.is_perspective && (job.projection.eye - centre).abs().cmplt(half).all();
+        let reach = match job.settings.occlusion {
+            Occlusion::Within(distance) => [distance, 0.0],
+            _ => [0.0, REACH[usize::from(is_within)] * (width * height).sqrt() / f64::from(pitch)],
+        };
+        // Bands of the image need two rows of pages.
+        let pages = Pages::new(2 * (projection.size[0] / BIN) as usize + 8);
+        let fans = if is_sheltered { compass::fans(job) } else { Vec::new() };
+        Self { pitch, projection, fans, reach: reach.map(|part| part as f32), pages }
+    }
+}
+
+impl<'a> Prober<'a> {
+    pub fn page<S: Simd>(&mut self, simd: S, job: &'a Job<'a>, probes: &'a Probes, key: [u32; 2]) -> Arc<Page> {
+        probes.pages.get(key, || Page { sites: self.sites(simd, job, probes, key), patches: Default::default() })
+    }
+
+    /// What the probes of a page's patch find, row by row.
+    pub fn findings<'p, S: Simd>(
+        &mut self,
+        simd: S,
+        (job, probes): (&'a Job<'a>, &Probes),
+        (page, [column, row]): (&'p Page, [u32; 2]),
+        tracer: &mut Tracer<'a>,
+    ) -> &'p [Findings] {
+        page.patches[(row * PATCHES + column) as usize].get_or_init(|| {
+            let rows = page.sites.chunks(BIN as usize).skip((row * PATCH) as usize).take(PATCH as usize);
+            let sites: Vec<_> =
+                rows.flat_map(|sites| &sites[(column * PATCH) as usize..][..PATCH as usize]).copied().collect();
+            self.survey.run(simd, job, probes, &sites, tracer)
+        })
+    }
+
+    #[inline(never)]
+    fn sites<S: Simd>(&mut self, simd: S, job: &'a Job<'a>, probes: &'a Probes, key: [u32; 2]) -> Vec<Site> {
+        let (projection, corner) = (&probes.projection, key.map(|page| page * BIN));
+        let (visibility, fragments) = self.stages.get_or_insert_with(|| {
+            let visibility = Visibility::new(&job.set, projection, Pattern::new(Samples::One), Sight::Solid);
+            (visibility, Fragments::new(&job.set.programs, false))
+        });
+        visibility.draw(simd, corner);
+        fragments.collect(simd, visibility);
+        let mut sites = vec![Site::default(); (BIN * BIN) as usize];
+        for packet in fragments.queues()[1..].iter().flat_map(|queue| &queue.packets) {
+            let [xs, ys, _] = outlined!(simd, {
+                let [x, y] = packet.corners(simd);
+                store([x, y, y])
+            });
+            for lane in (0..16).filter(|&lane| packet.coverage[lane] != 0) {
+                let (surface, [x, y]) = (&fragments.surfaces[packet.surfaces[lane] as usize], [xs[lane], ys[lane]]);
+                let is_needed = (0..2).all(|axis| corner[axis] + [x, y][axis] as u32 <= projection.size[axis] + MARGIN);
+                let Some(normals) = surface.normals.filter(|_| is_needed) else { continue };
+                let (point, weights, w) = surface.anchored.at([x + 0.5, y + 0.5]);
+                let face = surface.anchored.face_normal(&fragments.normal_matrices[surface.drawn]);
+                sites[y as usize * BIN as usize + x as usize] = Site {
+                    place: (visibility.drawn[surface.drawn].placed.transform.transform_point3(point) - job.base())
+                        .as_vec3(),
+                    normal: (normals[0] * weights.x + normals[1] * weights.y + normals[2] * weights.z)
+                        .normalize_or(face),
+                    face,
+                    size: (w * projection.pixel_size) as f32,
+                };
+            }
+        }
+        sites
+    }
+}

@@ -1,0 +1,339 @@
+//! Rays from every sample to a light: the shadows of lamps, of soft suns, and of what is not opaque.
+//!
+//! The rays of a packet go down the trees as one wide beam, or a few if its fragments lie apart.
+
+use std::{ops::Range, sync::LazyLock};
+
+use gigashot_lanes::{F, I, Mask, Simd, outlined};
+use glam::{DVec3, Vec3};
+
+use crate::{
+    curves::cos_turns,
+    fragments::Packet,
+    grid::{Sixteen, set_bits},
+    job::{Bin, Job},
+    material::{Clarity, Program},
+    shade::Attributes,
+    surface::{Offset, Picker},
+    trace::{Beam, Crossing, Quest, Targets, Tracer},
+    vector::{Triple, dot, load, splat, store},
+};
+
+/// Rays start this many pixels above their surface.
+const CLEARANCE: f32 = 0.125;
+/// The fragments of one beam lie within this many pixels of the first.
+const TOGETHER: f32 = 12.0;
+
+/// Points on a soft sun's disc, in fours that lie together. Each fragment turns them by an angle of its own.
+static DISC: LazyLock<Vec<[f32; 2]>> = LazyLock::new(|| {
+    let spiral = (0..64).map(|point| (((point as f32 + 0.5) / 64.0).sqrt(), (point as f32 * 0.618_034).fract()));
+    let mut points: Vec<_> = spiral.collect();
+    points.chunks_mut(16).for_each(|ring| ring.sort_by(|a, b| a.1.total_cmp(&b.1)));
+    let place = |(radius, turns): (f32, f32)| {
+        <[f32; 2]>::from(libm::sincosf(turns * std::f32::consts::TAU)).map(|part| part * radius)
+    };
+    points.into_iter().map(place).collect()
+});
+
+/// Where rays go.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    /// To this place.
+    Lamp(Vec3),
+    /// By this step.
+    Sun(Vec3),
+}
+
+/// A packet's rays.
+#[repr(C, align(64))]
+struct Start {
+    middle: [Sixteen<f32>; 3],
+    face: [Sixteen<f32>; 3],
+    turns: Sixteen<f32>,
+    /// Its first entry in the samples.
+    samples: usize,
+    bundles: Range<usize>,
+}
+
+/// A packet's rays to one light.
+#[repr(C, align(64))]
+struct Fan {
+    /// A bit for each sample that is stopped, or for each point of a soft sun.
+    dark: [Sixteen<i32>; 2],
+    start: usize,
+    aim: Aim,
+    /// Its first entry in the tints, once it has any.
+    tints: Option<usize>,
+    /// Lanes on a facet that is turned from the light, of a smooth surface that is not. Their rays start inwards, and
+    /// may come out again unhindered.
+    grazed: u32,
+}
+
+#[derive(Default)]
+pub struct ShadingRays {
+    starts: Vec<Start>,
+    /// For each sample of each start, where it lies.
+    samples: Vec<[Sixteen<f32>; 3]>,
+    /// Lanes that lie together, and the sphere around them.
+    bundles: Vec<(u32, Vec3, f32)>,
+    fans: Vec<Fan>,
+    /// For each sample of some fans, what glass and veils let through.
+    tints: Vec<[Sixteen<f32>; 3]>,
+    /// Those that anything may stop, and those of hard suns, which are only tinted. Each has its fan and lanes.
+    beams: [Vec<Beam>; 2],
+    owners: [Vec<(usize, u32)>; 2],
+    count: usize,
+    /// The tangent of half a sun's size.
+    spread: f32,
+}
+
+impl ShadingRays {
+    pub fn start(&mut self, job: &Job<'_>) {
+        self.starts.clear();
+        self.samples.clear();
+        self.bundles.clear();
+        self.fans.clear();
+        self.tints.clear();
+        self.beams.iter_mut().for_each(Vec::clear);
+        self.owners.iter_mut().for_each(Vec::clear);
+        (self.count, self.spread) = (job.pattern.count, libm::tan(job.settings.sun_size / 2.0) as f32);
+    }
+
+    #[inline(never)]
+    pub fn add_packet<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>, attributes: &Attributes, packet: &Packet) {
+        outlined!(simd, {
+            let (picker, pattern) = (Picker::new(simd, &packet.surfaces), &bin.job.pattern);
+            let (frame, plane) =
+                (picker.quads(&bin.fragments.frames, |frame| *frame), picker.planes(&attributes.places));
+            let [x, y, z, pixel_size] = picker.quads(&attributes.faces, |face| *face);
+            let (face, corners, centroid) = ([x, y, z], packet.corners(simd), packet.centroids(simd, pattern).0);
+            let (samples, mut middle, mut reach) = (self.samples.len(), face, F::splat(simd, 0.0));
+            // First the middle, which also stands in for samples that the fragment does not cover.
+            for sample in 0..=pattern.count {
+                let is_own = (I::new(simd, packet.coverage) << 1 & (1 << sample)).gt(0);
+                let pixel = each!(axis in 2 => is_own.select(corners[axis] + pattern.offsets[axis][(sample + 15) % 16], centroid[axis]));
+                let place = Offset::new(frame, pixel, bin.job.projection.is_perspective).values(&plane);
+                let place = each!(axis in 3 => face[axis].mul_add(pixel_size * CLEARANCE, place[axis]));
+                if sample == 0 {
+                    middle = place;
+                } else {
+                    let way = each!(axis in 3 => place[axis] - middle[axis]);
+                    reach = reach.max(dot(way, way));
+                    self.samples.push(store(place));
+                }
+            }
+            let (first, reach, mut left) =
+                (self.bundles.len(), reach.sqrt(), I::new(simd, packet.coverage).gt(0).bits());
+            while let Some(lane) = set_bits(left).next() {
+                let way = each!(axis in 3 => middle[axis] - middle[axis].array()[lane]);
+                let limit = TOGETHER * pixel_size.array()[lane];
+                let lanes = left & dot(way, way).le(limit * limit).bits() | 1 << lane;
+                let is_in = Mask::from_bits(simd, lanes);
+                let way = each!(axis in 3 => is_in.keep(way[axis].to_bits()).as_float());
+                let offset = each!(axis in 3 => 0.5 * (way[axis].least() + way[axis].greatest()));
+                let apart = each!(axis in 3 => way[axis] - offset[axis]);
+                let radius = is_in.keep((dot(apart, apart).sqrt() + reach).to_bits()).as_float().greatest();
+                let centre = each!(axis in 3 => middle[axis].array()[lane] + offset[axis]);
+                self.bundles.push((lanes, centre.into(), radius * 1.001 + 0.01 * limit / TOGETHER));
+                left &= !lanes;
+            }
+            // The R2 sequence over the image, which leaves fine, even grain.
+            let [x, y] = each!(axis in 2 => corners[axis].to_int() + bin.corner[axis] as i32);
+            let turns =
+                (x * 0xC13F_A9A9_u32 as i32 + y * 0x91E1_0DA5_u32 as i32).to_float() * (0.25 / (1 << 30) as f32);
+            let bundles = first..self.bundles.len();
+            self.starts.push(Start {
+                middle: store(middle),
+                face: store(face),
+                turns: turns.array(),
+                samples,
+                bundles,
+            });
+        })
+    }
+
+    /// Adds rays from some lanes of the last packet.
+    #[inline(always)]
+    pub fn add_light<S: Simd>(&mut self, simd: S, aim: Aim, toward: Triple<S>, lanes: u32) {
+        let start = &self.starts[self.starts.len() - 1];
+        for &(bundled, centre, radius) in
+            self.bundles[start.bundles.clone()].iter().filter(|bundle| bundle.0 & lanes != 0)
+        {
+            let (list, beam) = match aim {
+                Aim::Lamp(place) => (0, Beam::wide(centre, place - centre, radius, 0.0)),
+                Aim::Sun(step) => (usize::from(self.spread == 0.0), Beam::wide(centre, step, radius, self.spread)),
+            };
+            self.beams[list].push(beam);
+            self.owners[list].push((self.fans.len(), bundled & lanes));
+        }
+        let grazed = dot(load(simd, &start.face), toward).lt(0.0).bits();
+        self.fans.push(Fan { dark: [[0; 16]; 2], start: self.starts.len() - 1, aim, tints: None, grazed });
+    }
+
+    pub fn trace<'a, S: Simd>(&mut self, simd: S, job: &'a Job<'a>, origin: DVec3, tracer: &mut Tracer<'a>) {
+        let filters: [fn(&Program) -> bool; 2] = [|_| true, |program| program.clarity != Clarity::Opaque];
+        for (list, wants) in filters.into_iter().enumerate() {
+            let mut beams = std::mem::take(&mut self.beams[list]);
+            let meet = &mut |targets: &mut Targets<'a>, beams: &mut [Beam], listed: &[u32]| {
+                self.meet(simd, targets, (beams, list), listed)
+            };
+            tracer.trace(simd, Quest { job, origin, beams: &mut beams, wants, meet });
+            self.beams[list] = beams;
+        }
+    }
+
+    /// The share of a light, in the order of adding, that reached each fragment.
+    #[inline(always)]
+    pub fn passed<S: Simd>(&self, simd: S, light: usize) -> Triple<S> {
+        let fan = &self.fans[light];
+        let [mut dark, more] = each!(word in 2 => I::new(simd, fan.dark[word]));
+        let mut share = F::splat(simd, 1.0 / self.count as f32);
+        if self.is_soft(fan) {
+            share = (dark.count_ones() + more.count_ones()).to_float().mul_add(-1.0 / 64.0, 1.0) * share;
+            dark = I::splat(simd, 0);
+        }
+        let Some(first) = fan.tints else { return [(-dark.count_ones() + self.count as i32).to_float() * share; 3] };
+        let mut sums = splat(simd, [0.0; 3]);
+        for (sample, tint) in self.tints[first..][..self.count].iter().enumerate() {
+            let (share, tint) = ((dark & (1 << sample)).eq(0).keep(share.to_bits()).as_float(), load(simd, tint));
+            sums = each!(channel in 3 => tint[channel].mul_add(share, sums[channel]));
+        }
+        sums
+    }
+
+    fn is_soft(&self, fan: &Fan) -> bool {
+        self.spread > 0.0 && matches!(fan.aim, Aim::Sun(_))
+    }
+
+    #[inline(never)]
+    fn meet<S: Simd>(
+        &mut self,
+        simd: S,
+        targets: &mut Targets<'_>,
+        (beams, list): (&mut [Beam], usize),
+        listed: &[u32],
+    ) {
+        let is_opaque = targets.program().clarity == Clarity::Opaque;
+        outlined!(simd, {
+            for &beam in listed {
+                let ((fan, lanes), beam) = (self.owners[list][beam as usize], &mut beams[beam as usize]);
+                let is_soft = self.is_soft(&self.fans[fan]);
+                for triangle in set_bits(targets.near(simd, beam)) {
+                    let (first, second) = if is_soft && is_opaque {
+                        self.eclipse(simd, (targets, triangle), fan, lanes);
+                        (-1, -1)
+                    } else {
+                        self.cross(simd, (targets, triangle), fan, lanes);
+                        if is_soft { (-1, -1) } else { ((1 << self.count) - 1, 0) }
+                    };
+                    let dark = &self.fans[fan].dark;
+                    if lanes & !(I::new(simd, dark[0]).eq(first) & I::new(simd, dark[1]).eq(second)).bits() == 0 {
+                        beam.stop();
+                        break;
+                    }
+                }
+            }
+        })
+    }
+
+    /// Stops or tints each sample's ray that passes through a triangle.
+    #[inline(always)]
+    fn cross<S: Simd>(&mut self, simd: S, (targets, triangle): (&mut Targets<'_>, usize), fan: usize, lanes: u32) {
+        let (fan, program) = (&mut self.fans[fan], targets.program());
+        let is_opaque = program.clarity == Clarity::Opaque;
+        for (sample, place) in self.samples[self.starts[fan.start].samples..][..self.count].iter().enumerate() {
+            let place = load(simd, place);
+            let step = match fan.aim {
+                // Not quite there, since lamps are set into ceilings.
+                Aim::Lamp(lamp) => each!(axis in 3 => (-place[axis] + lamp[axis]) * 0.9995),
+                Aim::Sun(step) => splat(simd, step.into()),
+            };
+            let crossing = targets.seen_from(place, Some(triangle));
+            let (is_hit, [height, approach]) = crossing.hit(step, if is_opaque { 1e-5 } else { 0.0 });
+            let mut is_hit = is_hit & fan.counts(&crossing, lanes);
+            if !is_hit.any() {
+                continue;
+            }
+            let mut alpha = F::splat(simd, 1.0);
+            if program.is_cut_out {
+                let share = height / approach;
+                let (found, is_solid) =
+                    targets.alpha(triangle, each!(axis in 3 => step[axis].mul_add(share, place[axis])));
+                if program.is_blended() { alpha = found.clamp(0.0, 1.0) } else { is_hit = is_hit & is_solid }
+            }
+            if is_opaque {
+                fan.dark[0] = (I::new(simd, fan.dark[0]) | is_hit.keep(I::splat(simd, 1 << sample))).array();
+                continue;
+            }
+            let first = *fan.tints.get_or_insert(self.tints.len());
+            self.tints.resize(self.tints.len().max(first + self.count), [[1.0; 16]; 3]);
+            let (tint, alpha) = (&mut self.tints[first + sample], is_hit.keep(alpha.to_bits()).as_float());
+            *tint = store(
+                each!(channel in 3 => F::new(simd, tint[channel]) * alpha.mul_add(program.tint[channel] - 1.0, 1.0)),
+            );
+        }
+    }
+
+    /// Stops the rays to each point of a soft sun that a triangle hides.
+    #[inline(never)]
+    fn eclipse<S: Simd>(&mut self, simd: S, (targets, triangle): (&mut Targets<'_>, usize), fan: usize, lanes: u32) {
+        let fan = &mut self.fans[fan];
+        let (start, Aim::Sun(step)) = (&self.starts[fan.start], fan.aim) else { return };
+        outlined!(simd, {
+            let (place, toward) = (load(simd, &start.middle), step.normalize());
+            let crossing = targets.seen_from(place, Some(triangle));
+            let (first, second) = toward.any_orthonormal_pair();
+            let axes = [toward, first * self.spread, second * self.spread];
+            let [middle, first, second] = each!(at in 3 => crossing.terms(splat(simd, axes[at].into())));
+            let reach = each!(edge in 3 => first[edge].mul_add(first[edge], second[edge] * second[edge]).sqrt());
+            let [most, least] = each!(end in 2 => {
+                let [a, b, c] = each!(edge in 3 => reach[edge].mul_add([1.0, -1.0][end], middle[edge]));
+                a.min(b).min(c).ge(0.0)
+            });
+            let is_near = most & crossing.is_clear & fan.counts(&crossing, lanes);
+            let is_cut_out = targets.program().is_cut_out;
+            if !is_near.any() || !is_cut_out && (least | !is_near).all() {
+                fan.dark =
+                    each!(word in 2 => (I::new(simd, fan.dark[word]) | is_near.keep(I::splat(simd, -1))).array());
+                return;
+            }
+            let [cos, sin] = each!(at in 2 => cos_turns(F::new(simd, start.turns) - [0.0, 0.25][at]));
+            let across = each!(term in 4 => first[term].mul_add(cos, second[term] * sin));
+            let along = each!(term in 4 => second[term].mul_add(cos, -(first[term] * sin)));
+            for (word, points) in fan.dark.iter_mut().zip(DISC.chunks(32)) {
+                let mut dark = I::new(simd, *word);
+                for (four, points) in points.chunks(4).enumerate() {
+                    let mut hidden = I::splat(simd, 0);
+                    for (point, &[x, y]) in points.iter().enumerate() {
+                        let [a, b, c] =
+                            each!(edge in 3 => across[edge].mul_add(x, along[edge].mul_add(y, middle[edge])).to_bits());
+                        hidden = hidden | ((a | b | c) >> 31 ^ -1) & (1 << (4 * four + point));
+                    }
+                    hidden = is_near.keep(hidden) & (dark ^ -1);
+                    // One look at the holes serves all four.
+                    if is_cut_out && !hidden.eq(0).all() {
+                        let [x, y] = points[1];
+                        let share = crossing.height() / across[3].mul_add(x, along[3].mul_add(y, middle[3])).max(1e-9);
+                        let [u, v] = [cos.mul_add(x, sin * -y), sin.mul_add(x, cos * y)];
+                        let way = each!(axis in 3 => u.mul_add(axes[1][axis], v.mul_add(axes[2][axis], axes[0][axis])));
+                        hidden = targets
+                            .alpha(triangle, each!(axis in 3 => way[axis].mul_add(share, place[axis])))
+                            .1
+                            .keep(hidden);
+                    }
+                    dark = dark | hidden;
+                }
+                *word = dark.array();
+            }
+        })
+    }
+}
+
+impl Fan {
+    /// Those of `lanes` for which a triangle counts.
+    #[inline(always)]
+    fn counts<S: Simd>(&self, crossing: &Crossing<S>, lanes: u32) -> Mask<S> {
+        let comes_out = if self.grazed == 0 { 0 } else { self.grazed & crossing.side.gt(0.0).bits() };
+        Mask::from_bits(crossing.side.simd(), lanes & !comes_out)
+    }
+}

@@ -34,6 +34,7 @@ mod material;
 mod mesh;
 mod open;
 mod scene;
+mod tangents;
 mod transform;
 
 pub use array::Array;

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Error, error::Result};
+use crate::{
+    Error,
+    error::{Result, require},
+};
 
 /// How scene files are read. A field's name is its flag. Each file takes those choices that it offers, and one that no
 /// file offers is an error.
@@ -10,6 +13,15 @@ use crate::{Error, error::Result};
 #[serde(default, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
 pub struct Loading {
+    /// Pose the scene by this animation: its name, or its number in `gigashot info`
+    #[arg(long, value_name = "NAME")]
+    #[serde(deserialize_with = "name_or_number")]
+    pub animation: Option<String>,
+
+    /// How far into the animation (0 unless given). Alone, it plays all those that do not clash with an earlier one
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub time: Option<f64>,
+
     /// Of a glTF file's several scenes, show this one: its name, or its number in `gigashot info`
     #[arg(long, value_name = "NAME", visible_alias = "scene")]
     #[serde(deserialize_with = "name_or_number")]
@@ -25,6 +37,8 @@ pub struct Loading {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Choices {
+    /// Animations.
+    pub animations: Vec<Choice>,
     /// The scenes within glTF files.
     pub scenes: Vec<Choice>,
     /// Variants of the materials.
@@ -41,16 +55,27 @@ pub struct Choice {
     pub name: String,
     /// Whether the scene was loaded with it.
     pub chosen: bool,
+    /// The time of an animation's last key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f32>,
 }
 
 impl Loading {
+    /// Finds values that are out of range.
+    pub fn check(&self) -> Result<()> {
+        require!(self.time.is_none_or(|time| (0.0..1e30).contains(&time)), "--time must be 0 or more seconds");
+        Ok(())
+    }
+
     /// The options that change what is read from the same bytes.
     pub(crate) fn fingerprint(&self) -> Vec<u8> {
-        format!("{:?}", (&self.gltf_scene, &self.variant)).into_bytes()
+        format!("{:?}", (&self.animation, self.time, &self.gltf_scene, &self.variant)).into_bytes()
     }
 
     /// Fails if an option names what none of the files has.
     pub(crate) fn check_against(&self, choices: &Choices) -> Result<()> {
+        check_choice("animation", self.animation.as_deref(), &choices.animations)?;
+        require!(self.time.is_none() || !choices.animations.is_empty(), "it has no animations, so leave out --time");
         check_choice("scene", self.gltf_scene.as_deref(), &choices.scenes)?;
         check_choice("variant", self.variant.as_deref(), &choices.variants)
     }
@@ -58,6 +83,7 @@ impl Loading {
 
 impl Choices {
     pub(crate) fn merge(&mut self, other: Self) {
+        self.animations.extend(other.animations);
         self.scenes.extend(other.scenes);
         self.variants.extend(other.variants);
     }
@@ -68,7 +94,7 @@ pub(crate) fn choose<'a>(
     names: impl IntoIterator<Item = &'a String>,
     wanted: Option<&str>,
 ) -> (Vec<Choice>, Option<usize>) {
-    let choice = |(number, name): (usize, &String)| Choice { number, name: name.clone(), chosen: false };
+    let choice = |(number, name): (usize, &String)| Choice { number, name: name.clone(), chosen: false, seconds: None };
     let mut list: Vec<Choice> = names.into_iter().enumerate().map(choice).collect();
     let place = wanted.and_then(|wanted| find(&list, wanted));
     place.into_iter().for_each(|place| list[place].chosen = true);

@@ -20,6 +20,7 @@ impl Scene {
 
     /// Opens any number of scenes as one world, in the way that `loading` says.
     pub fn open_all(paths: impl IntoIterator<Item = impl AsRef<Path>>, loading: &Loading) -> Result<Self> {
+        loading.check()?;
         let (mut world, mut names) = (None::<Self>, Vec::new());
         for path in paths {
             let scene = open_one(path.as_ref(), loading)?;
@@ -39,7 +40,10 @@ impl Scene {
 
     /// Like [`Scene::from_gltf`], in the way that `loading` says.
     pub fn from_gltf_with(bytes: impl Into<Array<u8>>, loading: &Loading) -> Result<Self> {
-        gltf::import(bytes.into(), SideFiles::default(), loading)?.loaded(loading)
+        loading.check()?;
+        let mut scene = gltf::import(bytes.into(), SideFiles::default(), loading)?;
+        scene.generate_tangents();
+        scene.loaded(loading)
     }
 
     /// The last step of loading.
@@ -88,6 +92,7 @@ fn read(path: &Path, loading: &Loading) -> Result<Scene> {
     let mut scene = match Format::of(path, &file)? {
         Format::Gltf => gltf::import(file, files, loading)?,
     };
+    scene.generate_tangents();
     scene.files.insert(0, path.canonicalize().map_err(unreadable)?);
     Ok(scene)
 }

@@ -68,7 +68,7 @@ impl Scene {
         &self.lamps
     }
 
-    /// The scenes and variants that its files offer.
+    /// The animations, scenes and variants that its files offer.
     pub fn choices(&self) -> &Choices {
         &self.choices
     }

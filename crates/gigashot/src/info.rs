@@ -1,6 +1,6 @@
 //! A summary of a scene.
 
-use gigashot_scene::{Camera, Lens, Scene};
+use gigashot_scene::{Camera, Choices, Lamp, Lens, Scene};
 use serde::Serialize;
 
 /// What a scene holds. It serialises to what `gigashot info --json` prints. Places are in the scene's own coordinates.
@@ -19,6 +19,11 @@ pub struct Info {
     pub cameras: Vec<CameraInfo>,
     /// The directional lights.
     pub lights: Vec<LightInfo>,
+    /// The point and spot lights.
+    pub lamps: Vec<LampInfo>,
+    /// The animations, scenes and variants that the options can choose from.
+    #[serde(flatten)]
+    pub choices: Choices,
     /// A parent comes before its children.
     pub nodes: Vec<NodeInfo>,
     /// The materials' names.
@@ -103,6 +108,24 @@ pub struct LightInfo {
     pub irradiance: [f32; 3],
 }
 
+/// A point or spot light.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LampInfo {
+    /// May be empty.
+    pub name: String,
+    /// Where it stands.
+    pub position: [f64; 3],
+    /// Colour times intensity.
+    pub intensity: [f32; 3],
+    /// How far it reaches, if that has a limit.
+    pub range: Option<f64>,
+    /// The unit direction in which a spot light points.
+    pub forward: Option<[f64; 3]>,
+    /// The degrees from that at which it starts to fade, and at which it is dark.
+    pub cone: Option<[f64; 2]>,
+}
+
 /// A place in the hierarchy.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -141,6 +164,8 @@ impl Info {
             unit: scene.unit(),
             cameras: scene.cameras().iter().map(|camera| describe_camera(scene, camera)).collect(),
             lights: lights.collect(),
+            lamps: scene.lamps().iter().map(describe_lamp).collect(),
+            choices: scene.choices().clone(),
             nodes: describe_nodes(scene),
             materials: scene.materials().iter().map(|material| material.name.clone()).collect(),
             unsupported: scene.unsupported().into(),
@@ -160,6 +185,17 @@ fn describe_camera(scene: &Scene, camera: &Camera) -> CameraInfo {
         aspect: camera.aspect,
         eye: camera.world_from_camera.translation.into(),
         forward: (-camera.world_from_camera.matrix3.z_axis).into(),
+    }
+}
+
+fn describe_lamp(lamp: &Lamp) -> LampInfo {
+    LampInfo {
+        name: lamp.name.clone(),
+        position: lamp.position,
+        intensity: lamp.intensity,
+        range: Some(lamp.range).filter(|range| range.is_finite()),
+        forward: lamp.cone.map(|cone| cone.axis),
+        cone: lamp.cone.map(|cone| [cone.inner, cone.outer].map(f64::to_degrees)),
     }
 }
 

@@ -32,6 +32,7 @@ impl World {
     }
 
     pub(crate) fn load(paths: impl IntoIterator<Item = impl AsRef<Path>>, loading: &Loading) -> Result<Self, Error> {
+        loading.check().map_err(|error| Error::Usage(error.to_string()))?;
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
         let name = match &paths[..] {
             [] => return Err(Error::Usage("no scene is given".into())),

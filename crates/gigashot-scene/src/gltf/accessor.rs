@@ -20,8 +20,8 @@ const BYTE: usize = 5120;
 const UNSIGNED_BYTE: usize = 5121;
 const SHORT: usize = 5122;
 const UNSIGNED_SHORT: usize = 5123;
-const UNSIGNED_INT: usize = 5125;
-const FLOAT: usize = 5126;
+pub const UNSIGNED_INT: usize = 5125;
+pub const FLOAT: usize = 5126;
 
 /// What an accessor's numbers mean.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,6 +74,12 @@ impl<'a> Accessors<'a> {
     /// Items of `N` numbers. Three are accepted for four, and the fourth is then 1.
     pub fn floats<const N: usize>(&self, index: Whole, meaning: Meaning) -> Result<Array<[f32; N]>> {
         Ok(self.words(index, N, meaning)?.cast().expect("whole items of aligned words"))
+    }
+
+    /// All the numbers of an accessor of scalars or vectors.
+    pub fn numbers(&self, index: Whole) -> Result<Array<f32>> {
+        let width = index.of("accessor", &self.document.accessors)?.width();
+        Ok(self.words(index, width, Meaning::Number)?.cast().expect("words are as large as floats"))
     }
 
     /// The bits of `width` numbers an item.

@@ -17,5 +17,5 @@ pub fn apply(document: &mut Document, loading: &Loading) -> Choices {
             primitive.material = mapping.map(|mapping| mapping.material).or(primitive.material);
         }
     }
-    Choices { scenes, variants }
+    Choices { scenes, variants, ..Choices::default() }
 }

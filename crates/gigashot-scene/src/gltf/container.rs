@@ -44,8 +44,8 @@ impl Container {
     }
 }
 
-/// The file's JSON, and its binary chunk if it has one.
-pub fn parse(file: &Array<u8>) -> Result<(Document, Option<Array<u8>>)> {
+/// The file's JSON, and its parts.
+pub fn parse(file: &Array<u8>) -> Result<(Document, Container)> {
     let container = Container::of(file)?;
     let document: Document = container.json()?;
     let Some(asset) = &document.asset else {
@@ -53,7 +53,7 @@ pub fn parse(file: &Array<u8>) -> Result<(Document, Option<Array<u8>>)> {
     };
     let version = &asset.version;
     require!(version.split('.').next() == Some("2"), "this is glTF {version:?}; export the scene as glTF 2.0");
-    Ok((document, container.binary))
+    Ok((document, container))
 }
 
 fn split_glb(file: &Array<u8>) -> Result<Container> {

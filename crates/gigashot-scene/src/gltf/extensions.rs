@@ -7,6 +7,8 @@ const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -23,13 +25,13 @@ const SUPPORTED: &[&str] = &[
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
 /// Beginnings of the names of extensions that change nothing in a still picture.
 const INVISIBLE: &[&str] = &[
     super::embed::EXTENSION,
-    "KHR_animation_pointer",
     "KHR_audio",
     "KHR_implicit_shapes",
     "KHR_interactivity",

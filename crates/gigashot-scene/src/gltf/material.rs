@@ -38,6 +38,9 @@ impl Importer<'_> {
             None => Material::default(),
         };
         let needs_tangents = material.tangent_uv_set().is_some();
+        if needs_tangents && uv_sets.is_empty() {
+            uv_sets.push(0);
+        }
         let slot = Slot { index: self.scene.add_material(material).map_err(Error::damaged)?, uv_sets, needs_tangents };
         self.known.materials.insert(key, slot.clone());
         Ok(slot)
@@ -81,10 +84,10 @@ impl Importer<'_> {
     fn texture(&mut self, info: &TextureInfo, uv_sets: &mut Vec<usize>) -> Result<Option<Texture>> {
         let document = self.document;
         let texture = info.index.of("texture", &document.textures)?;
-        let Some(source) = texture.extensions.webp.source.or(texture.source) else {
+        let Some(source) = texture.extensions.webp.source.or(texture.extensions.basis.source).or(texture.source) else {
             self.scene
                 .warnings
-                .push(format!("texture {} has no PNG, JPEG or WebP image, and is left out", info.index.0));
+                .push(format!("texture {} has no PNG, JPEG, WebP or KTX2 image, and is left out", info.index.0));
             return Ok(None);
         };
         let Some(image) = self.image(source)? else { return Ok(None) };

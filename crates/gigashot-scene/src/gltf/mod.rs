@@ -1,14 +1,18 @@
 //! The glTF 2.0 importer.
 //!
-//! `container` and `schema` give the JSON; `views` and `accessor` give typed arrays; the other modules fill the scene.
+//! `container` and `schema` give the JSON; `views` and `accessor` give typed arrays; `animation`, `choices` and
+//! `draco` rewrite the document into a plain, still one; the other modules fill the scene from that.
 //! Every index and length in the file is checked where it is used, and no error depends on the order of threads.
 
 mod accessor;
+mod animation;
 mod choices;
 mod container;
+mod draco;
 mod embed;
 mod extensions;
 mod hierarchy;
+mod keys;
 mod layers;
 mod material;
 mod meshopt;
@@ -24,7 +28,7 @@ use std::collections::BTreeSet;
 
 pub use self::embed::EmbeddedMap;
 use self::{accessor::Accessors, hierarchy::Hierarchy, schema::Document, views::Budget};
-use crate::{Array, Loading, Node, Scene, error::Result, files::SideFiles};
+use crate::{Array, Choices, Loading, Node, Scene, error::Result, files::SideFiles};
 
 struct Importer<'a> {
     document: &'a Document,
@@ -36,17 +40,22 @@ struct Importer<'a> {
 }
 
 pub(crate) fn import(file: Array<u8>, mut files: SideFiles, loading: &Loading) -> Result<Scene> {
-    let (mut document, binary) = container::parse(&file)?;
+    let (mut document, container) = container::parse(&file)?;
     let unsupported = extensions::unsupported(&document)?.into_iter().collect();
+    let buffers = views::buffers(&document, container.binary.clone(), &mut files);
+    let budget = Budget::new(files.contents().iter().chain([&file]).map(|bytes| bytes.len() as u64).sum());
+    let mut views = views::views(&document, &buffers, &budget);
+
+    let (animations, moment) = animation::read(&Accessors::new(&document, &views, &budget), loading)?;
+    let warnings = moment.apply(&mut document, &container)?;
     if document.nodes.is_empty() {
         show_loose_meshes(&mut document);
     }
-    let choices = choices::apply(&mut document, loading);
+    let choices = Choices { animations, ..choices::apply(&mut document, loading) };
     let hierarchy = Hierarchy::new(&document)?;
-    let scene = Scene { nodes: take_nodes(&mut document, &hierarchy), choices, ..Scene::default() };
-    let buffers = views::buffers(&document, binary, &mut files);
-    let budget = Budget::new(files.contents().iter().chain([&file]).map(|bytes| bytes.len() as u64).sum());
-    let views = views::views(&document, &buffers, &budget);
+    draco::unpack(&mut document, &mut views, &hierarchy.shown, &budget)?;
+
+    let scene = Scene { nodes: take_nodes(&mut document, &hierarchy), choices, warnings, ..Scene::default() };
     let accessors = &Accessors::new(&document, &views, &budget);
 
     let mut importer =

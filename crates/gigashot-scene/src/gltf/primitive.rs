@@ -44,8 +44,13 @@ pub fn read(accessors: &Accessors, primitive: &Primitive, material: &Slot) -> Re
     };
     let normals = attributes.get("NORMAL", Meaning::Fraction)?;
     let wants_tangents = material.needs_tangents && normals.is_some();
+    let tangents = if wants_tangents { attributes.get("TANGENT", Meaning::Fraction)? } else { None };
+    if wants_tangents && tangents.is_none() {
+        // They will be generated for this primitive alone, whatever it shares with others.
+        accessors.budget.spend(bare.triangles.len(), size_of::<[f32; 4]>())?;
+    }
     Ok(Some(Mesh {
-        tangents: if wants_tangents { attributes.get("TANGENT", Meaning::Fraction)? } else { None },
+        tangents,
         normals,
         uvs: [uvs(0)?, uvs(1)?],
         colours: attributes.get("COLOR_0", Meaning::Fraction)?,

@@ -104,6 +104,18 @@ objects! {
         pub light: Whole,
     }
 
+    pub struct Draco {
+        pub buffer_view: Whole,
+        pub attributes: Attributes,
+    }
+
+    pub struct Keys {
+        pub input: Whole,
+        pub output: Whole,
+        #[serde(default)]
+        pub interpolation: String,
+    }
+
     pub struct Mapping {
         pub material: Whole,
         pub variants: Vec<Whole>,
@@ -124,6 +136,13 @@ objects! {
     }
 }
 
+impl Accessor {
+    /// The numbers in an item, if that is a scalar or a vector.
+    pub fn width(&self) -> usize {
+        ["VEC2", "VEC3", "VEC4"].iter().position(|kind| *kind == self.r#type).map_or(1, |place| place + 2)
+    }
+}
+
 objects! {
     optional
 
@@ -136,6 +155,7 @@ objects! {
         pub nodes: Vec<Node>,
         pub meshes: Vec<Mesh>,
         pub skins: Vec<Skin>,
+        pub animations: Vec<Animation>,
         pub cameras: Vec<Camera>,
         pub materials: Vec<Material>,
         pub textures: Vec<Texture>,
@@ -227,6 +247,32 @@ objects! {
         pub inverse_bind_matrices: Option<Whole>,
     }
 
+    pub struct Animation {
+        pub name: String,
+        pub channels: Vec<Channel>,
+        pub samplers: Vec<Keys>,
+    }
+
+    pub struct Channel {
+        pub sampler: Whole,
+        pub target: Target,
+    }
+
+    pub struct Target {
+        pub node: Option<Whole>,
+        pub path: String,
+        pub extensions: TargetExtensions,
+    }
+
+    pub struct TargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")]
+        pub pointer: Pointer,
+    }
+
+    pub struct Pointer {
+        pub pointer: Option<String>,
+    }
+
     pub struct Mesh {
         pub name: String,
         pub primitives: Vec<Primitive>,
@@ -245,6 +291,8 @@ objects! {
     pub struct PrimitiveExtensions {
         #[serde(rename = "KHR_materials_variants")]
         pub variants: Mappings,
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        pub draco: Option<Draco>,
     }
 
     pub struct Mappings {
@@ -383,6 +431,8 @@ objects! {
     pub struct TextureExtensions {
         #[serde(rename = "EXT_texture_webp")]
         pub webp: TextureSource,
+        #[serde(rename = "KHR_texture_basisu")]
+        pub basis: TextureSource,
     }
 
     pub struct TextureSource {

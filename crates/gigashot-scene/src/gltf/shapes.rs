@@ -103,7 +103,7 @@ impl Shape<'_> {
         let part = |(primitive, material): &(&Primitive, Slot)| {
             let mut mesh = primitive::read(accessors, primitive, material)?;
             if let Some(mesh) = mesh.as_mut().filter(|_| !self.weights.is_empty() || self.skeleton.is_some()) {
-                pose::apply(accessors, primitive, mesh, self.weights, self.skeleton.as_ref())?;
+                pose::apply(accessors, (primitive, material), mesh, self.weights, self.skeleton.as_ref())?;
             }
             Ok(mesh)
         };

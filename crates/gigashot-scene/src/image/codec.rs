@@ -15,6 +15,7 @@ pub(super) enum Codec {
     Png,
     Jpeg,
     WebP,
+    Ktx2,
 }
 
 impl Codec {
@@ -24,6 +25,7 @@ impl Codec {
             [0x89, b'P', b'N', b'G', ..] => Some(Self::Png),
             [0xff, 0xd8, ..] => Some(Self::Jpeg),
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some(Self::WebP),
+            [0xab, b'K', b'T', b'X', b' ', b'2', ..] => Some(Self::Ktx2),
             _ => None,
         }
     }
@@ -36,12 +38,14 @@ impl Codec {
                 [width as u32, height as u32]
             }
             Self::WebP => WebPDecoder::new(Cursor::new(bytes))?.dimensions().into(),
+            Self::Ktx2 => super::ktx::size(bytes)?,
         })
     }
 
     pub(super) fn decode(self, bytes: &[u8], rgba: &mut [u8]) -> Result<(), Fault> {
         let pixels = rgba.len() / 4;
         let channels = match self {
+            Self::Ktx2 => return super::ktx::decode(bytes, rgba),
             Self::Png => {
                 let mut reader = png_decoder(bytes).read_info()?;
                 let frame = reader.next_frame(rgba)?;

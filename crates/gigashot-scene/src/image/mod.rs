@@ -1,6 +1,7 @@
 //! The pictures that textures read.
 
 mod codec;
+mod ktx;
 mod rows;
 
 use self::codec::Codec;
@@ -29,11 +30,11 @@ impl Image {
         Ok(Self { name: String::new(), size: [width, height], bytes: rgba.into(), codec: None })
     }
 
-    /// Wraps the bytes of a PNG, JPEG or WebP file, and reads its header. `name` appears in messages.
+    /// Wraps the bytes of a PNG, JPEG, WebP or KTX2 file, and reads its header. `name` appears in messages.
     pub fn from_encoded(name: impl Into<String>, bytes: impl Into<Array<u8>>) -> Result<Self> {
         let (name, bytes) = (name.into(), bytes.into());
         let Some(codec) = Codec::of(&bytes) else {
-            return Err(Error(format!("image {name:?} is not a PNG, JPEG or WebP file; save it as one")));
+            return Err(Error(format!("image {name:?} is not a PNG, JPEG, WebP or KTX2 file; save it as one")));
         };
         let size = codec.size(&bytes).map_err(|fault| undecodable(&name, &fault))?;
         check_size(size).map_err(|error| error.within(format_args!("image {name:?}")))?;

@@ -18,18 +18,14 @@ fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 }
 
 #[test]
-fn every_scene_opens_or_names_the_extension_it_needs() {
+fn every_gltf_opens() {
     let Some(corpus) = gigashot_testkit::corpus() else { return };
     let paths = files(&corpus, &["gltf", "glb"]);
     assert!(!paths.is_empty());
     for path in paths {
-        match Scene::open(&path) {
-            Ok(scene) => {
-                assert!(scene.bounds().is_some() || !scene.unsupported().is_empty(), "{path:?}");
-                scene.images().iter().for_each(|image| _ = pixels(image).unwrap());
-            }
-            Err(error) => assert!(error.to_string().contains("requires KHR_"), "{error}"),
-        }
+        let scene = Scene::open(&path).unwrap();
+        assert!(scene.bounds().is_some(), "{path:?}");
+        scene.images().iter().for_each(|image| _ = pixels(image).unwrap());
     }
 }
 

@@ -1,6 +1,6 @@
 //! Bad files get a message, never a panic.
 
-use gigashot_scene::Scene;
+use gigashot_scene::{Loading, Scene};
 use serde_json::{Value, json};
 
 use crate::{compression, support::*};
@@ -75,6 +75,8 @@ fn rich() -> Gltf {
     gltf.json["materials"] =
         json!([{"normalTexture": {"index": 0, "scale": 1, "texCoord": 0}, "emissiveFactor": [1, 1, 1]}]);
     gltf.json["cameras"] = json!([{"perspective": {"yfov": 1, "znear": 1}}]);
+    gltf.animate("rotation", "LINEAR", &[0.0, 1.0], &[[0.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 0.0]]);
+    gltf.animate("/materials/0/normalTexture/scale", "CUBICSPLINE", &[0.0, 1.0], &[[1.0]; 6]);
     gltf.json["skins"] = json!([{"joints": [1]}]);
     gltf.json["nodes"] = json!([{"mesh": 0, "skin": 0, "weights": [1], "children": [1], "scale": [1, 1, 1]},
         {"camera": 0, "mesh": 0, "scale": [2, 2, 2], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}}}]);
@@ -85,7 +87,7 @@ fn mutate(value: &mut Value, random: &mut fastrand::Rng) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| mutate(item, random)),
         Value::Object(fields) => {
-            fields.retain(|_, _| random.u16(..300) != 0);
+            fields.retain(|name, _| random.u16(..if name == "TANGENT" { 2 } else { 300 }) != 0);
             fields.values_mut().for_each(|field| mutate(field, random));
         }
         Value::Number(_) if random.u8(..70) == 0 => {
@@ -122,7 +124,8 @@ fn mutated_files_are_refused_or_valid() {
             let at = if round % 16 == 0 { random.usize(..24) } else { file.len() - random.usize(1..gltf.binary.len()) };
             file[at] = random.u8(..);
         }
-        let Ok(scene) = Scene::from_gltf(file) else { continue };
+        let loading = Loading { time: (round % 2 == 0).then_some(0.5), ..Loading::default() };
+        let Ok(scene) = Scene::from_gltf_with(file, &loading) else { continue };
         opened += 1;
         // Adding each part again runs the checks that scenes built in code get.
         let mut copy = scene.clone();

@@ -135,3 +135,17 @@ pub fn png(width: u32, colour: png::ColorType, depth: png::BitDepth, samples: &[
 pub fn dot() -> Vec<u8> {
     png(1, png::ColorType::Rgb, png::BitDepth::Eight, &[1, 2, 3])
 }
+
+/// Copies of a file, each cut short or with a few bytes changed from `start` on.
+pub fn damaged(file: &[u8], start: usize, rounds: usize) -> impl Iterator<Item = Vec<u8>> {
+    let mut random = fastrand::Rng::with_seed(7);
+    (0..rounds).map(move |round| {
+        let mut copy = file.to_vec();
+        for _ in 0..=round % 3 {
+            let (at, any) = (random.usize(start..file.len()), random.u8(..));
+            copy[at] = random.choice([0, 0xff, any, any, copy[at] ^ 1 << (any % 8)]).unwrap();
+        }
+        copy.truncate(if round % 50 == 0 { random.usize(..file.len()) } else { file.len() });
+        copy
+    })
+}

@@ -60,7 +60,7 @@ pub enum Command {
     #[command(about = "Draw pictures of many files in one process")]
     #[command(after_help = super::batch::EXAMPLES, args_override_self = true)]
     Batch(Box<super::batch::Arguments>),
-    /// List a scene's cameras, lights, nodes, bounds and counts, and anything unsupported
+    /// List a scene's cameras, lights, animations, variants, nodes, bounds and counts, and anything unsupported
     #[command(after_help = INFO_EXAMPLES)]
     Info(Info),
     /// Join the shards that --shard made on many machines

@@ -5,6 +5,7 @@ use std::{
     mem::ManuallyDrop,
 };
 
+use gigashot_scene::Choice;
 use indicatif::HumanCount;
 
 use super::{
@@ -16,8 +17,8 @@ use crate::{
     info::{NodeInfo, Projection},
 };
 
-/// The most nodes in the text listing.
-const MOST_NODES: usize = 60;
+/// The most nodes or lamps in the text listing.
+const MOST_LISTED: usize = 60;
 
 pub fn run(arguments: &arguments::Info) -> Result<(), Failure> {
     let world = World::open_with(&arguments.scenes.paths, &arguments.loading, &Default::default())?;
@@ -71,7 +72,20 @@ fn write_text(info: &Info, out: &mut impl Write) -> io::Result<()> {
             point(light.toward)
         )
     });
-    section("lights", or_none(lights.collect()))?;
+    let lamps = info.lamps.iter().take(MOST_LISTED).map(|lamp| {
+        let (name, intensity, position) =
+            (shown(&lamp.name), point(lamp.intensity.map(f64::from)), point(lamp.position));
+        match lamp.forward {
+            Some(forward) => format!("{name}: spot of {intensity} at {position} toward {}", point(forward)),
+            None => format!("{name}: lamp of {intensity} at {position}"),
+        }
+    });
+    section("lights", or_none(lights.chain(lamps).chain(rest(info.lamps.len())).collect()))?;
+    section("animations", offered(&info.choices.animations))?;
+    section("variants", offered(&info.choices.variants))?;
+    if info.choices.scenes.iter().any(|scene| scene.number > 0) {
+        section("scenes", offered(&info.choices.scenes))?;
+    }
     section("nodes", or_none(outline(&info.nodes)))?;
     section("unsupported", info.unsupported.clone())?;
     section("warnings", info.warnings.clone())
@@ -85,7 +99,7 @@ fn outline(nodes: &[NodeInfo]) -> Vec<String> {
     }
     let mut listed: Vec<usize> = (0..nodes.len()).collect();
     listed.sort_by_key(|&node| depths[node]);
-    listed.truncate(MOST_NODES);
+    listed.truncate(MOST_LISTED);
     listed.sort_by_cached_key(|&node| {
         let mut path: Vec<_> = std::iter::successors(Some(node), |&node| nodes[node].parent).collect();
         path.reverse();
@@ -98,8 +112,21 @@ fn outline(nodes: &[NodeInfo]) -> Vec<String> {
             triangles => format!("{name} ({} triangles)", HumanCount(triangles)),
         }
     });
-    let more = (nodes.len() - listed.len()) as u64;
-    lines.chain((more > 0).then(|| format!("and {} more; --json lists them all", HumanCount(more)))).collect()
+    lines.chain(rest(nodes.len())).collect()
+}
+
+/// The line that ends a list which is cut short.
+fn rest(count: usize) -> Option<String> {
+    (count > MOST_LISTED)
+        .then(|| format!("and {} more; --json lists them all", HumanCount((count - MOST_LISTED) as u64)))
+}
+
+fn offered(choices: &[Choice]) -> Vec<String> {
+    let line = |choice: &Choice| {
+        let length = choice.seconds.map(|seconds| format!(": {} s", brief(seconds.into()))).unwrap_or_default();
+        format!("{} {}{length}{}", choice.number, shown(&choice.name), if choice.chosen { " (shown)" } else { "" })
+    };
+    choices.iter().map(line).collect()
 }
 
 fn shown(name: &str) -> &str {

@@ -26,10 +26,7 @@ fn every_level_and_showpiece_is_framed_and_lit() {
     let scenes: Vec<_> = folders.flat_map(|folder| scenes_in(&folder)).collect();
     assert!(scenes.len() > 100);
     for scene in scenes {
-        let world = match World::open([&scene]) {
-            Err(error) if error.to_string().contains("requires KHR_draco") => continue,
-            world => world.unwrap(),
-        };
+        let world = World::open([&scene]).unwrap();
         let image = draw(&world, "--size 64 --background transparent");
         let covered: Vec<_> = image.bytes().chunks(4).filter(|pixel| pixel[3] == 255).collect();
         let brightest = |pixel: &&[u8]| usize::from(pixel[0].max(pixel[1]).max(pixel[2]));

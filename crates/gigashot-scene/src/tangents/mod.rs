@@ -1,0 +1,158 @@
+//! MikkTSpace tangents, for meshes whose materials need tangents and that have none.
+//!
+//! A vertex's tangent is the mean of its triangles', each laid into the vertex's plane and weighted by its angle there.
+//! Equal vertices count as one, and mirrored triangles are kept apart from the others. It is written here because the
+//! libraries run on one thread, take quadratic time on a fan, or round differently from one CPU to the next.
+
+mod shares;
+mod twins;
+
+use gigashot_lanes::{Isa, LANES, dispatch};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use self::shares::Shares;
+use crate::{Array, Material, Mesh, Scene};
+
+/// Items in one task, and in one round of tasks.
+const TASK: usize = 1 << 10;
+const ROUND: usize = 1 << 15;
+
+/// The vertices that tangents are made from.
+struct Vertices<'a> {
+    positions: &'a [[f32; 3]],
+    normals: &'a [[f32; 3]],
+    uvs: &'a [[f32; 2]],
+    /// Rows of the matrix that takes a step in UV to one in the normal map.
+    to_map: [[f32; 2]; 2],
+}
+
+/// What a vertex has from its plain and from its mirrored triangles: their tangents, and last a number that is 0 only
+/// if there are none.
+type Sums = [[f32; 4]; 2];
+
+impl Scene {
+    /// Gives MikkTSpace tangents to the meshes that have normals and UVs but no tangents, and whose materials have a
+    /// normal map or anisotropy. Opening a file does this. Without them, each triangle has one tangent of its own.
+    pub fn generate_tangents(&mut self) {
+        let materials = &self.materials;
+        let made = self.meshes.par_iter_mut().with_max_len(64).map(|mesh| {
+            with_tangents(mesh, &materials[mesh.material]).map(|with_tangents| *mesh = with_tangents).is_some()
+        });
+        self.edited |= made.reduce(|| false, |a, b| a | b);
+    }
+}
+
+fn with_tangents(mesh: &Mesh, material: &Material) -> Option<Mesh> {
+    let set = material.tangent_uv_set().filter(|_| mesh.tangents.is_none() && !mesh.triangles.is_empty())?;
+    mesh.normals.as_ref().and(mesh.uvs[set].as_ref())?;
+    let mesh = without_spare_vertices(mesh);
+    let map = material.normal_map.or(material.layers.clearcoat_normal.map);
+    let vertices = Vertices {
+        positions: &mesh.positions,
+        normals: mesh.normals.as_ref()?,
+        uvs: mesh.uvs[set].as_ref()?,
+        to_map: map.map_or([[1.0, 0.0], [0.0, 1.0]], |map| map.transform.map(|[u, v, _]| [u as f32, v as f32])),
+    };
+    let ((mut sums, mirrored), twins) = rayon::join(|| sum(&vertices, &mesh.triangles), || twins::find(&vertices));
+    join_twins(&mut sums, &twins);
+
+    let tangent = |vertex: usize, is_mirrored: bool| {
+        let any = || Vec3::from(vertices.normals[vertex]).normalize_or(Vec3::Z).any_orthonormal_vector();
+        let Vec3 { x, y, z } =
+            Vec3::from_slice(&sums[vertex][usize::from(is_mirrored)]).try_normalize().unwrap_or_else(any);
+        [x, y, z, if is_mirrored { -1.0 } else { 1.0 }]
+    };
+    // A vertex on a mirror's seam serves the plain side, and a copy of it serves the other.
+    let is_seam = |vertex: u32| sums[vertex as usize].iter().all(|sum| sum[3] != 0.0);
+    let count = sums.len() as u32;
+    let seam: Vec<u32> = (0..count).filter(|&vertex| is_seam(vertex)).collect();
+    u32::try_from(sums.len() + seam.len()).ok()?;
+    let own = sums.par_iter().enumerate().with_min_len(TASK).map(|(vertex, [plain, mirrored])| {
+        // One that only triangles without area use goes by its twins.
+        tangent(vertex, plain[3] == 0.0 && (mirrored[3] != 0.0 || (*plain == [0.0; 4] && *mirrored != [0.0; 4])))
+    });
+    let copies = seam.par_iter().map(|&vertex| tangent(vertex as usize, true));
+    let tangents = Some(own.chain(copies).collect::<Vec<[f32; 4]>>().into());
+    if seam.is_empty() {
+        return Some(Mesh { tangents, ..mesh });
+    }
+    let copy = |vertex: u32| {
+        if is_seam(vertex) { count + seam.partition_point(|&other| other < vertex) as u32 } else { vertex }
+    };
+    let triangles = mesh.triangles.par_iter().zip(&mirrored).with_min_len(TASK);
+    let triangles = triangles.map(|(&corners, &is_mirrored)| if is_mirrored { corners.map(copy) } else { corners });
+    let kept: Vec<u32> = (0..count).chain(seam.iter().copied()).collect();
+    Some(Mesh { tangents, ..rebuilt(&mesh, &kept, triangles.collect()) })
+}
+
+/// Each vertex's sums, and whether each triangle is mirrored.
+fn sum(vertices: &Vertices<'_>, triangles: &[[u32; 3]]) -> (Vec<Sums>, Vec<bool>) {
+    // All give the same bits, so a wrong choice is left for the renderer to report.
+    let isa = Isa::selected().unwrap_or_else(|_| Isa::available()[0]);
+    let (mut sums, mut mirrored) = (vec![Sums::default(); vertices.uvs.len()], Vec::with_capacity(triangles.len()));
+    let mut shares = vec![Shares::default(); triangles.len().min(ROUND).div_ceil(LANES)];
+    for round in triangles.chunks(ROUND) {
+        shares.par_chunks_mut(TASK / LANES).zip(round.par_chunks(TASK)).for_each(|(shares, triangles)| {
+            dispatch!(isa, simd => for (shares, triangles) in shares.iter_mut().zip(triangles.chunks(LANES)) {
+                *shares = shares::of(simd, vertices, triangles);
+            });
+        });
+        // Added in one order, so that the threads cannot change the rounding.
+        for (triangles, shares) in round.chunks(LANES).zip(&shares) {
+            for (lane, corners) in triangles.iter().enumerate() {
+                let is_mirrored = shares[0][lane][3] < 0.0;
+                mirrored.push(is_mirrored);
+                for corner in 0..3 {
+                    let (sum, share) =
+                        (&mut sums[corners[corner] as usize][usize::from(is_mirrored)], shares[corner][lane]);
+                    *sum = [sum[0] + share[0], sum[1] + share[1], sum[2] + share[2], sum[3] + share[3]];
+                }
+            }
+        }
+    }
+    (sums, mirrored)
+}
+
+/// Gives equal vertices the sum of all their tangents.
+fn join_twins(sums: &mut [Sums], twins: &[[u32; 2]]) {
+    let mut each = |change: fn(&mut f32, &mut f32)| {
+        for pair in twins {
+            let [first, twin] =
+                sums.get_disjoint_mut(pair.map(|vertex| vertex as usize)).expect("twins are two vertices");
+            for (first, twin) in first.iter_mut().zip(twin) {
+                first[..3].iter_mut().zip(twin).for_each(|(first, twin)| change(first, twin));
+            }
+        }
+    };
+    each(|first, twin| *first += *twin);
+    each(|first, twin| *twin = *first);
+}
+
+/// Many meshes may share one large array of vertices, and each must pay for its own alone.
+fn without_spare_vertices(mesh: &Mesh) -> Mesh {
+    if mesh.positions.len() <= mesh.corner_count() {
+        return mesh.clone();
+    }
+    let mut kept = mesh.triangles.as_flattened().to_vec();
+    kept.par_sort_unstable();
+    kept.dedup();
+    let renumber = |corners: &[u32; 3]| corners.map(|vertex| kept.partition_point(|&other| other < vertex) as u32);
+    rebuilt(mesh, &kept, mesh.triangles.par_iter().with_min_len(TASK).map(renumber).collect())
+}
+
+/// The mesh with these of its vertices, and triangles that index them.
+fn rebuilt(mesh: &Mesh, kept: &[u32], triangles: Vec<[u32; 3]>) -> Mesh {
+    fn pick<T: Copy + Send + Sync + 'static>(values: &Array<T>, kept: &[u32]) -> Array<T> {
+        kept.par_iter().with_min_len(ROUND).map(|&vertex| values[vertex as usize]).collect::<Vec<T>>().into()
+    }
+    Mesh {
+        positions: pick(&mesh.positions, kept),
+        triangles: triangles.into(),
+        normals: mesh.normals.as_ref().map(|normals| pick(normals, kept)),
+        uvs: mesh.uvs.each_ref().map(|uvs| uvs.as_ref().map(|uvs| pick(uvs, kept))),
+        colours: mesh.colours.as_ref().map(|colours| pick(colours, kept)),
+        srgb_colours: mesh.srgb_colours.as_ref().map(|colours| pick(colours, kept)),
+        ..mesh.clone()
+    }
+}

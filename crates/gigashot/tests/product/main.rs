@@ -8,6 +8,7 @@ mod failures;
 mod invariance;
 mod library;
 mod light;
+mod loading;
 mod manual;
 mod map_files;
 mod maps;

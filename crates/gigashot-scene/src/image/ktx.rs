@@ -4,7 +4,6 @@ use std::{borrow::Cow, io::Read};
 
 use basisu::{DecodeFlags, TargetFormat, Transcoder, uastc::unpack::unpack_uastc};
 use ktx2::{Format, Header, LevelIndex, SupercompressionScheme};
-use rayon::prelude::*;
 
 use super::codec::Fault;
 
@@ -46,11 +45,8 @@ pub(super) fn decode(bytes: &[u8], rgba: &mut [u8]) -> Result<(), Fault> {
         }
         Layout::Uastc => {
             let blocks = file.unpacked(width.div_ceil(4) * height.div_ceil(4) * 16)?;
-            let rows = rgba
-                .as_chunks_mut()
-                .0
-                .par_chunks_mut(width * 4)
-                .zip(blocks.as_chunks().0.par_chunks(width.div_ceil(4)));
+            let mut rows =
+                rgba.as_chunks_mut().0.chunks_mut(width * 4).zip(blocks.as_chunks().0.chunks(width.div_ceil(4)));
             rows.try_for_each(|(pixels, blocks)| unpack_row(blocks, pixels, width)).ok_or(DAMAGED)?;
         }
         Layout::Rgba => rgba.copy_from_slice(&file.unpacked(rgba.len())?),

@@ -90,22 +90,24 @@ impl Surroundings {
         }
     }
 
-    /// What a lobe about a normal mirrors towards the eye. `blur` adds to its alpha squared.
+    /// What a lobe about a normal mirrors towards the eye. `blur` is what keeps a point of light from sparkling; a picture
+    /// needs far less, since it has no such points.
     #[inline(always)]
     pub fn mirrored<S: Simd>(
         &self,
         [normal, to_eye]: [Triple<S>; 2],
         n_dot_v: F<S>,
-        [roughness, blur]: [F<S>; 2],
+        [roughness, blur, metallic]: [F<S>; 3],
     ) -> Triple<S> {
         match self {
             Self::Even(radiance) => splat(roughness.simd(), *radiance),
             Self::Sky(sky) => sky.blurred((sky.height(normal) * n_dot_v).mul_add(2.0, -sky.height(to_eye)), roughness),
             Self::Picture(picture) => {
                 let alpha = roughness * roughness;
-                let alpha = alpha.mul_add(alpha, blur).min(1.0).sqrt();
-                // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
-                let lean = (-alpha + 1.0) * ((-alpha + 1.0).sqrt() + alpha);
+                let alpha = alpha.mul_add(alpha, blur * 0.08).min(1.0).sqrt();
+                // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014), and
+                // further without a dielectric's Fresnel to draw it outwards.
+                let lean = (-alpha + 1.0) * ((-alpha + 1.0).sqrt() + alpha).lerp(alpha.mul_add(-0.3, 1.0), metallic);
                 let direction =
                     each!(axis in 3 => normal[axis].lerp(normal[axis].mul_add(n_dot_v * 2.0, -to_eye[axis]), lean));
                 picture.read(direction, Some(alpha.sqrt()))

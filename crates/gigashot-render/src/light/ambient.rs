@@ -1,7 +1,8 @@
 //! Brings what the probes found to a bin's fragments.
 //!
-//! Each probe is first averaged with those around it that lie on the same surface, which together hold every direction
-//! once. A fragment then takes from its four nearest, again by how well they match it.
+//! Each probe is first averaged with those around it that lie near in depth, which together hold every direction once.
+//! That is done apart for the six ways in which a surface can face, so a ledge narrower than the lattice gets the light
+//! of ledges all along, not just where a probe lands on it. A fragment then takes from its four nearest probes.
 
 use gigashot_lanes::{F, Simd, outlined};
 use glam::DVec3;
@@ -16,12 +17,17 @@ use crate::{
 };
 
 /// A probe's place, normal and one over its size; then its findings.
-const PLANES: usize = 15;
+const PLANES: usize = 13;
 const FINDINGS: usize = 7;
 
-/// A probe after the blur: its place and one over its size; its normal; the share of light that arrives, the share of
-/// the view that is open and the light of all lamps; and the irradiance from faint lamps.
-type Blurred = [[f32; 4]; 4];
+/// A probe after the blur.
+#[derive(Clone, Copy)]
+struct Blurred {
+    /// Gives how many probe spacings a place is off its plane.
+    plane: [f32; 4],
+    /// For each axis: the first two findings of what faces along it, and of what faces against it.
+    sky: [[f32; 4]; 3],
+}
 
 /// What reaches fragments from afar.
 pub struct Reaching<S: Simd> {
@@ -36,6 +42,8 @@ pub struct Ambient<'a> {
     prober: Prober<'a>,
     planes: [Vec<f32>; PLANES],
     blurred: Vec<Blurred>,
+    /// The other four findings, for each of the six ways.
+    lamps: Vec<[[f32; 4]; 6]>,
     /// Probes in a row of both.
     width: usize,
     /// From the bin's pixels to probes.
@@ -94,37 +102,57 @@ impl<'a> Ambient<'a> {
     /// Over 5x5 probes, with half weights at the rim. Lanes run on across the ends of rows, where nothing is read.
     #[inline(never)]
     fn blur<S: Simd>(&mut self, simd: S, height: usize) {
-        let (width, sums_used) = (self.width, if self.has_lamps { 8 } else { 4 });
+        let (width, used) = (self.width, if self.has_lamps { 6 } else { 2 });
         self.blurred.clear();
+        self.lamps.clear();
         outlined!(simd, {
             let zero = F::splat(simd, 0.0);
             for first in (0..width * (height - 4) - 4).step_by(16) {
                 let middle = first + 2 * width + 2;
-                let [place, normal] = self.pose(simd, middle);
-                let closeness = F::load(simd, &self.planes[6], middle);
-                let (mut sums, mut total) = ([zero; 8], zero);
+                let ([place, normal], closeness) = (self.pose(simd, middle), F::load(simd, &self.planes[6], middle));
+                let (mut sums, mut totals) = ([[zero; 6]; 6], [zero; 6]);
                 for tap in 0..25 {
                     let at = first + tap / 5 * width + tap % 5;
                     let rim = [0.5, 1.0, 1.0, 1.0, 0.5][tap / 5] * [0.5, 1.0, 1.0, 1.0, 0.5][tap % 5];
-                    // A probe that is alone on its surface still takes a little from the others, against its noise.
-                    let weight = likeness([place, normal], self.pose(simd, at), closeness).mul_add(rim, 0.02 * rim);
-                    for (sum, plane) in sums.iter_mut().zip(&self.planes[FINDINGS..]).take(sums_used) {
-                        *sum = F::load(simd, plane, at).mul_add(weight, *sum);
+                    let [other, facing] = self.pose(simd, at);
+                    let way = each!(axis in 3 => (other[axis] - place[axis]) * closeness);
+                    // Any probe that faces the right way is better than none.
+                    let weight =
+                        nearness(dot(way, normal).abs().max(dot(way, facing).abs()) * 0.5).mul_add(rim, 0.015 * rim);
+                    for (side, (sums, total)) in sums.iter_mut().zip(&mut totals).enumerate() {
+                        let weight = weight * share(facing[side / 2], side % 2);
+                        if weight.gt(0.0).any() {
+                            *total = *total + weight;
+                            for (sum, plane) in sums.iter_mut().zip(&self.planes[FINDINGS..]).take(used) {
+                                *sum = F::load(simd, plane, at).mul_add(weight, *sum);
+                            }
+                        }
                     }
-                    total = total + F::load(simd, &self.planes[6], at).gt(0.0).select(weight, zero);
                 }
-                let is_there = closeness.gt(0.0);
-                let [open, light] = each!(at in 2 => {
-                    (is_there & sums[2 * at + 1].gt(0.0)).select(sums[2 * at] / sums[2 * at + 1], zero + 1.0)
-                });
-                let [red, green, blue, all] = each!(at in 4 => sums[4 + at] / total.max(1e-9));
-                let quads = [
-                    F::to_quads([place[0], place[1], place[2], closeness]),
-                    F::to_quads([normal[0], normal[1], normal[2], zero]),
-                    F::to_quads([light, open, all, zero]),
-                    F::to_quads([red, green, blue, zero]),
-                ];
-                self.blurred.extend((0..16).map(|lane| each!(at in 4 => quads[at][lane])));
+                // A way that no probe faces takes the mean of all; without any, the view is open.
+                let all = (totals[0] + totals[1] + totals[2] + totals[3] + totals[4] + totals[5] + 1e-6).recip();
+                for finding in 0..used {
+                    let mut mean = F::splat(simd, if finding < 2 { 1e-6 } else { 0.0 });
+                    for sums in &sums {
+                        mean = mean + sums[finding];
+                    }
+                    for (sums, &total) in sums.iter_mut().zip(&totals) {
+                        sums[finding] = mean.mul_add(all * 0.03, sums[finding]) / (total + 0.03);
+                    }
+                }
+                let [x, y, z] = each!(axis in 3 => normal[axis] * closeness);
+                let planes = F::to_quads([x, y, z, -dot([x, y, z], place)]);
+                let sky = each!(axis in 3 => F::to_quads(each!(at in 4 => sums[2 * axis + at / 2][at % 2])));
+                self.blurred.extend(
+                    (0..16).map(|lane| Blurred { plane: planes[lane], sky: each!(axis in 3 => sky[axis][lane]) }),
+                );
+                if self.has_lamps {
+                    self.lamps.resize(first + 16, Default::default());
+                    for (side, sums) in sums.iter().enumerate() {
+                        let quads = F::to_quads(each!(at in 4 => sums[2 + at]));
+                        self.lamps[first..].iter_mut().zip(quads).for_each(|(probe, quad)| probe[side] = quad);
+                    }
+                }
             }
         })
     }
@@ -143,49 +171,76 @@ impl<'a> Ambient<'a> {
             (probes.to_int(), probes - probes.to_int().to_float())
         });
         let cells = (y * self.width as i32 + x).array();
-        let (picker, zero) = (Picker::new(simd, &cells), F::splat(simd, 0.0));
-        let (mut total, mut sums, mut lamps) = (zero, [zero; 3], [zero; 3]);
-        for tap in 0..4 {
-            let probes = &self.blurred[tap / 2 * self.width + tap % 2..];
+        let picker = Picker::new(simd, &cells);
+        // Two like branches, so that the usual one keeps its probes out of memory.
+        if picker.is_uniform {
+            return self.blend(picker, [right, below], [place, normal]);
+        }
+        self.blend(picker, [right, below], [place, normal])
+    }
+
+    #[inline(always)]
+    fn blend<S: Simd>(
+        &self,
+        picker: Picker<'_, S>,
+        [right, below]: [F<S>; 2],
+        [place, normal]: [Triple<S>; 2],
+    ) -> Reaching<S> {
+        let (zero, taps) = (F::splat(right.simd(), 0.0), [0, 1, self.width, self.width + 1]);
+        let weights = each!(tap in 4 => {
             let near = (if tap % 2 == 0 { -right + 1.0 } else { right }) * if tap < 2 { -below + 1.0 } else { below };
-            let [x, y, z, closeness] = picker.quads(
-                probes,
-                #[inline(always)]
-                |probe| probe[0],
-            );
-            let [u, v, w, _] = picker.quads(
-                probes,
-                #[inline(always)]
-                |probe| probe[1],
-            );
+            let [x, y, z, offset] = picker.quads(&self.blurred[taps[tap]..], #[inline(always)] |probe| probe.plane);
             // What matches no probe, such as a wire, takes their plain mean.
-            let weight = likeness([place, normal], [[x, y, z], [u, v, w]], closeness).mul_add(near, near * 0.002);
-            let found = picker.quads(
-                probes,
-                #[inline(always)]
-                |probe| probe[2],
+            nearness(dot([x, y, z], place) + offset).mul_add(near, near * 0.002)
+        });
+        let (mut total, mut sky, mut lamps) = (zero, [zero; 2], [zero; 4]);
+        for (axis, &facing) in normal.iter().enumerate() {
+            if !facing.abs().gt(ASIDE).any() {
+                continue;
+            }
+            let shares = each!(side in 2 => share(facing, side));
+            total = total + (shares[0] + shares[1]);
+            let found = weighed(
+                weights,
+                each!(tap in 4 => picker.quads(&self.blurred[taps[tap]..], #[inline(always)] |probe| probe.sky[axis])),
             );
-            (total, sums) = (total + weight, each!(at in 3 => found[at].mul_add(weight, sums[at])));
-            if self.has_lamps {
-                let found = picker.quads(
-                    probes,
-                    #[inline(always)]
-                    |probe| probe[3],
+            sky = each!(at in 2 => found[at].mul_add(shares[0], found[2 + at].mul_add(shares[1], sky[at])));
+            for (side, &share) in shares.iter().enumerate().filter(|_| self.has_lamps) {
+                let found = weighed(
+                    weights,
+                    each!(tap in 4 => picker.quads(&self.lamps[taps[tap]..], #[inline(always)] |probe| probe[2 * axis + side])),
                 );
-                lamps = each!(channel in 3 => found[channel].mul_add(weight, lamps[channel]));
+                lamps = each!(at in 4 => found[at].mul_add(share, lamps[at]));
             }
         }
-        let scale = total.recip();
-        let [light, open, all_lamps] = each!(at in 3 => sums[at] * scale);
-        Reaching { light, open, all_lamps, faint_lamps: each!(channel in 3 => lamps[channel] * scale) }
+        let scale = (total * ((weights[0] + weights[1]) + (weights[2] + weights[3]))).max(1e-9).recip();
+        Reaching {
+            light: sky[0] * scale,
+            open: sky[1] * scale,
+            all_lamps: lamps[3] * scale,
+            faint_lamps: each!(channel in 3 => lamps[channel] * scale),
+        }
     }
 }
 
-/// From 1 for two places with normals on one plane, towards 0. A missing probe has no normal, and gives 0.
+/// A normal with no more than this along an axis does not count as facing that way.
+const ASIDE: f32 = 0.3;
+
+/// How much a normal faces along (side 0) or against an axis, given its part along that.
 #[inline(always)]
-fn likeness<S: Simd>([place, normal]: [Triple<S>; 2], [other, other_normal]: [Triple<S>; 2], closeness: F<S>) -> F<S> {
-    let way = each!(axis in 3 => (other[axis] - place[axis]) * closeness);
-    let (own, theirs) = (dot(way, normal), dot(way, other_normal));
-    let ratio = dot(normal, other_normal).max(0.0) / own.mul_add(own, theirs.mul_add(theirs, 1.0));
-    ratio * ratio
+fn share<S: Simd>(along: F<S>, side: usize) -> F<S> {
+    let part = (if side == 0 { along } else { -along } - ASIDE).max(0.0) * (1.0 / (1.0 - ASIDE));
+    part * part
+}
+
+/// From 1 towards 0, as two places are more probe spacings apart in depth.
+#[inline(always)]
+fn nearness<S: Simd>(apart: F<S>) -> F<S> {
+    let root = (apart * apart).mul_add(-0.25, 1.0).max(0.0);
+    root * root
+}
+
+#[inline(always)]
+fn weighed<S: Simd>(weights: [F<S>; 4], [a, b, c, d]: [[F<S>; 4]; 4]) -> [F<S>; 4] {
+    each!(at in 4 => a[at].mul_add(weights[0], b[at].mul_add(weights[1], c[at].mul_add(weights[2], d[at] * weights[3]))))
 }

@@ -15,9 +15,9 @@ use crate::{
     vector::{dot, load, splat},
 };
 
-/// Sums over a probe's rays. Open view and all view; light that arrives and all light; the irradiance from faint
-/// lamps in red, green and blue; and the light of all lamps, shadows apart.
-pub type Findings = [f32; 8];
+/// The share of the environment's light that arrives, and of the view that is open; the irradiance from faint lamps in
+/// red, green and blue; and the light of all lamps, shadows apart.
+pub type Findings = [f32; 6];
 
 /// Rays to faint lamps from each probe.
 const LAMP_RAYS: usize = 8;
@@ -88,17 +88,24 @@ impl Survey {
         turn: usize,
         findings: &mut Findings,
     ) {
-        let reach = probes.reach[0] + probes.reach[1] * site.size;
+        let (reach, first, mut all) = (probes.reach[0] + probes.reach[1] * site.size, self.stakes.len(), [0.0; 2]);
         for fan in probes.fans.get(turn).into_iter().flatten() {
             let directions = load(simd, &fan.directions);
             let [cosines, above] = each!(at in 2 => dot(directions, splat(simd, [site.normal, site.face][at].into())));
             for lane in set_bits((cosines.gt(0.08) & above.gt(0.02)).bits()) {
                 let [view, light] = each!(at in 2 => fan.weights[at][lane] * cosines.array()[lane]);
-                (findings[1], findings[3]) = (findings[1] + view, findings[3] + light);
+                all = [all[0] + light, all[1] + view];
                 let direction = Vec3::from(each!(axis in 3 => fan.directions[axis][lane]));
                 self.beams.push(Beam::thin(start, direction * (reach * fan.lengths[lane])));
-                self.stakes.push(Stake { probe, first: 0, values: [view, 0.0, light] });
+                self.stakes.push(Stake { probe, first: 0, values: [light, view, 0.0] });
             }
+        }
+        if self.stakes.len() == first {
+            findings[..2].fill(1.0);
+        }
+        let scales = all.map(f32::recip);
+        for Stake { values, .. } in &mut self.stakes[first..] {
+            *values = [values[0] * scales[0], values[1] * scales[1], 0.0];
         }
     }
 
@@ -123,10 +130,10 @@ impl Survey {
             dot(toward, splat(simd, site.normal.into())).max(0.0).store(cosines, 16 * group);
             all = share.mul_add(lamps.strength(), all);
         }
-        findings[7] = all.array().iter().sum();
+        findings[5] = all.array().iter().sum();
         for at in (0..16 * groups).step_by(16) {
             let light = F::load(simd, lights, at);
-            let light = (light - light * own_part(light, F::splat(simd, findings[7]))) * F::load(simd, cosines, at);
+            let light = (light - light * own_part(light, F::splat(simd, findings[5]))) * F::load(simd, cosines, at);
             light.store(lights, at);
             faint = faint + light;
         }
@@ -142,7 +149,7 @@ impl Survey {
                 self.beams.push(Beam::thin(start, (position - start) * length));
                 self.stakes.push(Stake {
                     probe,
-                    first: 4,
+                    first: 2,
                     values: (intensity * (picks * step / intensity.max_element())).into(),
                 });
             }

@@ -78,12 +78,14 @@ impl<S: Simd> Reflector<S> for Plain<S> {
             Some(albedo) => albedo.at(n_dot_v),
             None => Albedo::new(roughness).at(n_dot_v),
         };
-        let (diffuse, specular) = (sky.on_matte(point), sky.mirrored(point, point.normal, n_dot_v, roughness));
+        let metallic = self.at(point, self.metallic.unwrap_or(0.0), 2);
+        let (diffuse, specular) =
+            (sky.on_matte(point), sky.mirrored(point, point.normal, n_dot_v, [roughness, metallic]));
         let reflected = (albedo - grazing).mul_add(DIELECTRIC, grazing);
         let mut light =
             each!(channel in 3 => (point.colour[channel] * diffuse[channel]).lerp(specular[channel], reflected));
-        if let Some(metallic) = self.metallic {
-            let (metallic, lost) = (self.at(point, metallic, 2), albedo.recip() - 1.0);
+        if self.metallic.is_some() {
+            let lost = albedo.recip() - 1.0;
             light = each!(channel in 3 => {
                 let base = point.colour[channel];
                 let metal = (albedo - grazing).mul_add(base, grazing) * base.mul_add(lost, 1.0);
@@ -149,7 +151,7 @@ pub fn fifth_power<S: Simd>(value: F<S>) -> F<S> {
     squared * squared * value
 }
 
-/// Least-squares fits to a GGX lobe's integrals at one roughness, within 0.04 where n·v is over 0.2.
+/// Least-squares fits to a GGX lobe's integrals at one roughness, within 0.025 where n·v is over 0.2.
 pub struct Albedo<S: Simd> {
     whole: [F<S>; 3],
     grazing: [F<S>; 2],
@@ -158,9 +160,13 @@ pub struct Albedo<S: Simd> {
 impl<S: Simd> Albedo<S> {
     #[inline(always)]
     pub fn new(roughness: F<S>) -> Self {
-        const WHOLE: [[f32; 4]; 3] =
-            [[0.9496, 0.6877, -1.7831, 0.4135], [0.068, -0.5956, 0.2602, 0.6158], [0.0658, -1.7394, 5.2333, -3.2596]];
-        const GRAZING: [[f32; 4]; 2] = [[-0.0497, 0.9416, -1.8403, 0.9623], [1.2223, -3.432, 2.9961, -0.7253]];
+        const WHOLE: [[f32; 5]; 3] = [
+            [1.0055, -0.3095, 2.51, -6.083, 3.1806],
+            [-0.0312, 1.3561, -8.4436, 14.0279, -6.6444],
+            [0.075, -2.4926, 9.4589, -10.4641, 3.8005],
+        ];
+        const GRAZING: [[f32; 5]; 2] =
+            [[-0.0109, 0.1541, 0.4825, -1.4363, 0.8218], [1.0452, 0.0689, -9.2531, 14.859, -6.7037]];
         Self {
             whole: each!(term in 3 => roughness.polynomial(WHOLE[term])),
             grazing: each!(term in 2 => roughness.polynomial(GRAZING[term])),

@@ -30,6 +30,7 @@ struct Values<S: Simd> {
     dielectric: [F<S>; 2],
     /// The colour of what is not metal.
     body: Triple<S>,
+    metallic: F<S>,
     transmission: F<S>,
     roughness: F<S>,
     /// The way in which the lobe is drawn out, and its alpha that way.
@@ -63,6 +64,7 @@ impl<S: Simd> Run<'_, '_, S> {
                 grazing: zero,
                 dielectric: [zero; 2],
                 body: none,
+                metallic: zero,
                 transmission: zero,
                 roughness: zero,
                 grain: none,
@@ -120,7 +122,7 @@ impl<S: Simd> Values<S> {
         (self.grazing, self.dielectric) = (strength.lerp(1.0, metallic), [greatest(dielectric), strength]);
         self.body = each!(channel in 3 => point.colour[channel] * (-metallic + 1.0));
         self.transmission = point.scalar(layers.transmission.factor, program, Role::Transmission, 0);
-        self.roughness = point.roughness(program);
+        (self.roughness, self.metallic) = (point.roughness(program), metallic);
         if layers.iridescence.factor > 0.0 {
             let [thinnest, thickest] = layers.iridescence_thickness.factor;
             let thickness = point.scalar(thickest - thinnest, program, Role::IridescenceThickness, 1) + thinnest;
@@ -168,8 +170,10 @@ impl<S: Simd> Values<S> {
                 // Facets count by how much of them shows, and not at all if they mirror the surface itself.
                 let cosine = facing(normal, point);
                 let rise = (dot(normal, point.normal) * cosine).mul_add(2.0, -dot(point.to_eye, point.normal));
-                let (weight, light) =
-                    (cosine * rise.mul_add(2.0, 0.5).clamp(0.01, 1.0), sky.mirrored(point, normal, cosine, roughness));
+                let (weight, light) = (
+                    cosine * rise.mul_add(2.0, 0.5).clamp(0.01, 1.0),
+                    sky.mirrored(point, normal, cosine, [roughness, self.metallic]),
+                );
                 (sums, total) = (each!(channel in 3 => light[channel].mul_add(weight, sums[channel])), total + weight);
             }
             each!(channel in 3 => sums[channel] / total)
@@ -211,7 +215,7 @@ impl<S: Simd> Reflector<S> for Coats<S> {
         let specular = if self.is_anisotropic {
             values.mirrored_along_grain(point, sky)
         } else {
-            sky.mirrored(point, point.normal, n_dot_v, values.roughness)
+            sky.mirrored(point, point.normal, n_dot_v, [values.roughness, values.metallic])
         };
         let (diffuse, lost) = (sky.on_matte(point), albedo.recip() - 1.0);
         let [red, green, blue, dielectric] = each!(at in 4 => {
@@ -231,7 +235,7 @@ impl<S: Simd> Reflector<S> for Coats<S> {
             let cosine = facing(values.coat_normal, point);
             let (albedo, tilted) = Albedo::new(values.coat_roughness).at(cosine);
             let reflected = (albedo - tilted).mul_add(DIELECTRIC, tilted) * values.coat;
-            let mirrored = sky.mirrored(point, values.coat_normal, cosine, values.coat_roughness);
+            let mirrored = sky.mirrored(point, values.coat_normal, cosine, [values.coat_roughness, cosine * 0.0]);
             (light, passed) =
                 (each!(channel in 3 => light[channel].lerp(mirrored[channel], reflected)), passed * (-reflected + 1.0));
         }

@@ -84,7 +84,7 @@ impl<'a, S: Simd> Run<'a, '_, S> {
                 if job.background.is_some() {
                     point.beyond = each!(channel in 3 => through[channel] * empty);
                 } else {
-                    let sky = job.surroundings.blurred(way, angle.mul_add(0.5, point.blur.sqrt() * 0.25).sqrt());
+                    let sky = job.surroundings.blurred(way, angle.mul_add(0.5, point.blur.sqrt() * 0.15).sqrt());
                     light = each!(channel in 3 => sky[channel].mul_add(empty, light[channel]));
                 }
                 point.light = each!(channel in 3 => through[channel].mul_add(light[channel], point.light[channel]));

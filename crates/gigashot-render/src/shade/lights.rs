@@ -43,8 +43,14 @@ impl Sky<'_> {
 
     /// What a lobe of this roughness about this normal mirrors.
     #[inline(always)]
-    pub fn mirrored<S: Simd>(&self, point: &Point<S>, normal: Triple<S>, n_dot_v: F<S>, roughness: F<S>) -> Triple<S> {
-        let open = self.surroundings.mirrored([normal, point.to_eye], n_dot_v, [roughness, point.blur]);
+    pub fn mirrored<S: Simd>(
+        &self,
+        point: &Point<S>,
+        normal: Triple<S>,
+        n_dot_v: F<S>,
+        [roughness, metallic]: [F<S>; 2],
+    ) -> Triple<S> {
+        let open = self.surroundings.mirrored([normal, point.to_eye], n_dot_v, [roughness, point.blur, metallic]);
         self.sheltered(point, open, Some(roughness))
     }
 

@@ -64,7 +64,7 @@ impl<S: Simd> Run<'_, '_, S> {
     pub(super) fn find_normals(&mut self, simd: S, program: &Program, attributes: &Attributes) {
         for (packet, point) in self.each() {
             let [x, y, z, variance] = Picker::new(simd, &packet.surfaces).values(&attributes.normals, &point.offset);
-            (point.normal, point.blur) = ([x, y, z], (variance * 0.5).min(WIDEST_BLUR));
+            (point.normal, point.blur) = ([x, y, z], (variance * 0.4).min(WIDEST_BLUR));
         }
         for point in self.points.iter_mut() {
             point.normal = normalise(point.normal);

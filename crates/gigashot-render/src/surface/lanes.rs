@@ -10,7 +10,7 @@ use crate::grid::Sixteen;
 pub struct Picker<'a, S: Simd> {
     simd: S,
     surfaces: &'a Sixteen<i32>,
-    is_uniform: bool,
+    pub is_uniform: bool,
 }
 
 impl<'a, S: Simd> Picker<'a, S> {

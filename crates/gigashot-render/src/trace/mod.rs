@@ -9,16 +9,17 @@ mod targets;
 use std::ops::Range;
 
 pub use beam::Beam;
-use gigashot_lanes::{I, Simd, outlined};
-use glam::DVec3;
+use gigashot_lanes::{I, Mask, Simd, outlined};
+use glam::{DVec3, Vec3};
 pub use targets::{Crossing, Targets};
 
 use crate::{
     geometry::{Batch, Child, Form, Leaf, Node, RoundedForm},
-    grid::set_bits,
+    grid::{cells, set_bits},
     job::Job,
     material::Program,
     stage::Placed,
+    vector::dot,
 };
 
 /// What a trace is for.
@@ -49,6 +50,8 @@ pub struct Tracer<'a> {
     /// The beams at each open node, innermost last, and a bit for each of the node's children that they touch.
     listed: Vec<u32>,
     touched: Vec<i32>,
+    /// The middle of the beams' starts.
+    focus: [f32; 3],
     crossing: Vec<Form>,
     batch: Batch,
     targets: Targets<'a>,
@@ -57,6 +60,8 @@ pub struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     pub fn trace<S: Simd>(&mut self, simd: S, mut quest: Quest<'_, 'a>) {
         let stage = quest.job.set.stage;
+        self.focus =
+            (quest.beams.iter().map(|beam| Vec3::from(beam.start)).sum::<Vec3>() / quest.beams.len() as f32).into();
         self.listed.clear();
         self.listed.extend(0..quest.beams.len() as u32);
         let axes = axes_of(&stage.root_transform(quest.job.projection.eye + quest.origin));
@@ -85,7 +90,13 @@ impl<'a> Tracer<'a> {
                 (self.listed[end], self.touched[end]) = (beam, touched as i32);
                 (end, any) = (end + usize::from(touched != 0), any | touched);
             }
-            for index in set_bits(any) {
+            // Near first: what stops a beam is mostly close to where all of them start.
+            let gaps = each!(axis in 3 => ((boxes[0][axis] - self.focus[axis]).abs() - boxes[1][axis]).max(0.0));
+            let [columns, rows] = cells(simd, [0; 2], 1);
+            let keys = dot(gaps, gaps).min(1e30).to_bits() & !15 | rows << 2 | columns;
+            while any != 0 {
+                let index = Mask::from_bits(simd, any).select(keys, I::splat(simd, i32::MAX)).least() as usize & 15;
+                any &= !(1 << index);
                 self.choose(simd, first..end, index);
                 match (node.child(index), obstacle) {
                     (Child::Node(inner), _) => self.visit(simd, quest, (inner, axes), obstacle, end),

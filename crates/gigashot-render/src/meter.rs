@@ -12,6 +12,8 @@ use crate::{
 
 /// The longer side of the trial picture.
 const SIDE: f64 = 96.0;
+/// Low, since pixels end at the greatest half float and lamps go far beyond.
+const TRIAL_EXPOSURE: f32 = 1.0 / (1 << 24) as f32;
 /// Light in which white matte shows between these is left as its author set it.
 const USABLE: [f32; 2] = [0.15, 2.0];
 /// No glow is dimmed to less than this, since most are authored for the screen whatever the lights' units.
@@ -45,7 +47,7 @@ fn measure(set: &Set<'_>, settings: &Settings, projection: &Projection) -> Vec<f
         samples: Samples::One,
         sun_size: 0.0,
         occlusion: if settings.metered.environment { settings.occlusion } else { Occlusion::Off },
-        exposure: 1.0,
+        exposure: TRIAL_EXPOSURE,
         tone_map: ToneMap::Linear,
         background: Background::Colour([0; 4]),
         dim_below: None,
@@ -62,7 +64,7 @@ fn measure(set: &Set<'_>, settings: &Settings, projection: &Projection) -> Vec<f
     {
         let film = painter.render([left, top], PixelFormat::LinearRgbaF32);
         let pixels = (0..BIN.min(height - top)).flat_map(|y| film.floats(y).take(BIN.min(width - left) as usize));
-        levels.extend(pixels.map(|pixel| pixel[0]).filter(|&level| level > 0.0));
+        levels.extend(pixels.map(|pixel| pixel[0] / TRIAL_EXPOSURE).filter(|&level| level > 0.0));
     }
     levels
 }

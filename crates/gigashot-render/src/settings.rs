@@ -190,7 +190,7 @@ pub enum Background {
 pub enum Occlusion {
     /// Not at all.
     Off,
-    /// A share of the image, wherever in depth they stand.
+    /// Without limit; but in a picture of the inside of something, by a share of the image.
     Fitted,
     /// This distance in the world.
     Within(f64),

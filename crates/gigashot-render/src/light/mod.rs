@@ -3,6 +3,7 @@
 mod ambient;
 mod arrivals;
 mod compass;
+mod indoors;
 mod lamps;
 mod probes;
 mod shading_rays;

@@ -5,11 +5,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use gigashot_lanes::{Simd, outlined};
+use gigashot_lanes::{Simd, dispatch, outlined};
 use glam::Vec3;
 
 use super::{
     compass::{self, FANS, Fan},
+    indoors::is_indoors,
     survey::{Findings, Survey},
 };
 use crate::{
@@ -30,9 +31,8 @@ pub const MARGIN: u32 = 2;
 pub const PATCH: u32 = 16;
 const PATCHES: u32 = BIN / PATCH;
 
-/// How far shelter reaches, in sides of the image: from outside the scene, and from within, where more would put out
-/// the only light that a room may have.
-const REACH: [f64; 2] = [0.5, 0.15];
+/// Indoors, shelter reaches only this many sides of the image: more would put out the only light that a room may have.
+const INDOOR_REACH: f64 = 0.15;
 
 /// Where a probe stands. One on the background has no size.
 #[derive(Clone, Copy, Default)]
@@ -72,21 +72,29 @@ pub struct Prober<'a> {
 impl Probes {
     /// Larger images get more probes, though fewer for each pixel. Stamps never straddle them.
     pub fn pitch_for([width, height]: [u32; 2]) -> u32 {
-        4 * (width.max(height).isqrt() + 8).div_euclid(24).max(1)
+        4 * (width.max(height).isqrt().saturating_sub(2) / 20).max(1)
     }
 
     pub fn new(job: &Job<'_>, pitch: u32, is_sheltered: bool) -> Self {
         let projection = job.projection.coarser(pitch.into(), f64::from(MARGIN) + 0.5);
-        let ([centre, half], [width, height]) = (job.set.stage.extent, job.projection.size.map(f64::from));
-        let is_within = job.projection.is_perspective && (job.projection.eye - centre).abs().cmplt(half).all();
-        let reach = match job.settings.occlusion {
-            Occlusion::Within(distance) => [distance, 0.0],
-            _ => [0.0, REACH[usize::from(is_within)] * (width * height).sqrt() / f64::from(pitch)],
+        // Far enough for the shortest rays to cross the scene, from anywhere on a ground that shadows could fall on.
+        let reach = if let Occlusion::Within(distance) = job.settings.occlusion {
+            distance
+        } else {
+            8.0 * job.set.stage.extent[1].length()
         };
         // Bands of the image need two rows of pages.
         let pages = Pages::new(2 * (projection.size[0] / BIN) as usize + 8);
         let fans = if is_sheltered { compass::fans(job) } else { Vec::new() };
-        Self { pitch, projection, fans, reach: reach.map(|part| part as f32), pages }
+        let mut probes = Self { pitch, projection, fans, reach: [reach as f32, 0.0], pages };
+        if is_sheltered
+            && job.settings.occlusion == Occlusion::Fitted
+            && dispatch!(job.set.isa, simd => is_indoors(simd, job, &probes))
+        {
+            let [width, height] = job.projection.size.map(f64::from);
+            probes.reach = [0.0, (INDOOR_REACH * (width * height).sqrt() / f64::from(pitch)) as f32];
+        }
+        probes
     }
 }
 

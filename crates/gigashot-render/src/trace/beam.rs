@@ -16,7 +16,7 @@ pub struct Beam {
     radius: f32,
     growth: [f32; 3],
     grows: bool,
-    /// 1, or -1 once it is stopped.
+    /// The share of its length that is left, or -1 once it is stopped.
     end: f32,
 }
 
@@ -37,6 +37,13 @@ impl Beam {
     #[inline(always)]
     pub fn stop(&mut self) {
         self.end = -1.0;
+    }
+
+    /// Cuts it short at this share of its first length, unless it is shorter already.
+    #[inline(always)]
+    pub fn end_at(&mut self, share: f32) -> bool {
+        self.end = self.end.min(share);
+        self.end == share
     }
 
     #[inline(always)]

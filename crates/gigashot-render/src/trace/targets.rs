@@ -1,7 +1,7 @@
 //! A batch of triangles, and the one test of whether a ray passes through one.
 
 use gigashot_lanes::{F, Mask, Simd};
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::{Beam, Obstacle};
 use crate::{
@@ -105,6 +105,11 @@ impl<'a> Targets<'a> {
         self.obstacle.as_ref().expect("a batch was loaded").program
     }
 
+    /// A triangle's unit normal, on its front.
+    pub fn normal(&self, lane: usize) -> Vec3 {
+        self.slopes[0].each_ref().map(|axis| axis[lane]).into()
+    }
+
     /// Every triangle from each lane's point, or one triangle from all of them.
     #[inline(always)]
     pub fn seen_from<S: Simd>(&self, point: Triple<S>, only: Option<usize>) -> Crossing<S> {
@@ -172,7 +177,7 @@ impl<'a> Targets<'a> {
     #[inline(never)]
     fn make_cutout(&mut self, lane: usize) {
         let Obstacle { placed, program, .. } = self.obstacle.as_ref().expect("a batch was loaded");
-        let steepest = DVec3::from(self.slopes[0].each_ref().map(|axis| f64::from(axis[lane].abs()))).max_position();
+        let steepest = self.normal(lane).abs().max_position();
         let across = [(steepest + 1) % 3, (steepest + 2) % 3];
         let [x, y] = across.map(|axis| Form::coordinate(&placed.transform, axis));
         let anchor = across.map(|axis| self.corner[axis][lane]);

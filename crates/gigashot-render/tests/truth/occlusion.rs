@@ -50,7 +50,8 @@ fn a_ball_out_of_sight_shelters_by_its_form_factor_at_any_size() {
 fn what_is_far_in_front_leaves_no_halo() {
     let mut scene = only(floor(50.0, 0.0), soot());
     add(&mut scene, floor(0.3, 20.0), soot(), DAffine3::IDENTITY);
-    let shot = sheltered(scene, view(30.0 * DVec3::Y, DVec3::ZERO, orthographic(1.0), [200; 2]), Occlusion::Fitted);
+    let shot =
+        sheltered(scene, view(30.0 * DVec3::Y, DVec3::ZERO, orthographic(1.0), [200; 2]), Occlusion::Within(5.0));
     assert!(shot.pixels(shot.whole()).iter().all(|pixel| (pixel.2[0] / SOOT - 1.0).abs() < 1e-3));
 }
 
@@ -84,5 +85,20 @@ fn the_ground_shows_only_shadows() {
         } else if place.x > 1.0 {
             assert!(colour[0] == 0.0 && (colour[3] - sunlight / (sunlight + 0.5)).abs() < 2e-3, "{colour:?}");
         }
+    }
+}
+
+#[test]
+fn a_closed_room_is_lit_from_within_and_through_its_roof() {
+    for (eye, lens) in [(0.9 * DVec3::Y, PERSPECTIVE), (5.0 * DVec3::Y, orthographic(0.8))] {
+        let mut room = cube();
+        room.triangles = room.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect::<Vec<_>>().into();
+        let shot = sheltered(
+            only(room, Material { double_sided: false, ..soot() }),
+            view(eye, DVec3::ZERO, lens, [101; 2]),
+            Occlusion::Fitted,
+        );
+        let pixels = shot.pixels(shot.whole());
+        assert!(pixels[5100].2[0] / SOOT > 0.99);
     }
 }

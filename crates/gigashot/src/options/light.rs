@@ -59,7 +59,7 @@ impl FromStr for TimeOfDay {
 /// How far things shelter each other from the environment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Occlusion {
-    /// By a share of the image, wherever in depth they stand.
+    /// Without limit; but in a picture of the inside of something, by a share of the image.
     #[default]
     On,
     /// Not at all, beyond what materials bring in their own maps.

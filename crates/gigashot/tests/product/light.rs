@@ -4,7 +4,8 @@ use std::f32::consts::PI;
 
 use gigashot::{
     PixelFormat, World, no_progress,
-    scene::{Scene, Transform},
+    options::Environment,
+    scene::{Lamp, Scene, Transform},
 };
 
 use crate::support::*;
@@ -89,14 +90,92 @@ fn exr_holds_plain_light_unless_a_tone_map_is_named() {
 }
 
 #[test]
-fn a_sun_in_lux_looks_like_the_built_in_one() {
-    for flags in ["--size 32", "--size 32 --exposure -1"] {
-        let plain = draw(&ground_under(3.0), flags);
-        for lux in [683.0, 1e5] {
-            let image = draw(&ground_under(lux), flags);
-            assert!(image.bytes().iter().zip(plain.bytes()).all(|(a, b)| a.abs_diff(*b) <= 1), "{lux} {flags}");
+fn lights_in_real_units_are_neither_white_nor_black() {
+    let grey = |world: &World, flags: &str| {
+        draw(world, &format!("--view top --size 8x8 --environment 0 {flags}")).pixel(4, 4)[1]
+    };
+    for lux in [1e-3, 683.0, 1e5] {
+        for flags in ["", "--tone-map aces", "--tone-map agx", "--exposure auto"] {
+            assert!((190..250).contains(&grey(&ground_under(lux), flags)), "{lux} {flags}");
         }
     }
+    assert_eq!([1e-4, 1e5].map(|lux| grey(&ground_under(lux), "--exposure 0")), [0, 255]);
+}
+
+#[test]
+fn lamps_shine_with_the_files_suns_and_at_night() {
+    let mut scene = Scene::default();
+    add_box(&mut scene, "ground", white(), [0.0; 3], [1.0; 3]);
+    scene
+        .add_lamp(Lamp {
+            name: String::new(),
+            position: [0.0, 101.0, 0.0],
+            intensity: [0.0, 2e4, 0.0],
+            range: f64::INFINITY,
+            cone: None,
+        })
+        .unwrap();
+    let world = World::new(scene);
+    for (flags, shines) in [
+        ("", true),
+        ("--sun scene", true),
+        ("--sun off", false),
+        ("--sun off --lamps on", true),
+        ("--sun scene --lamps off", false),
+    ] {
+        let found = light_on(&world, &format!("--environment 0 {flags}"));
+        assert!((found - if shines { 2.0 / PI } else { 0.0 }).abs() < 0.03, "{flags}: {found}");
+    }
+    assert!(light_on(&world, "--time-of-day 01:00") > light_on(&world, "--time-of-day 01:00 --lamps off") + 0.5);
+}
+
+#[test]
+fn a_panorama_lights_alike_from_either_format_and_turns_clockwise() {
+    let folder = Folder::new();
+    // Bright around +X, which is east.
+    let panorama =
+        image::Rgb32FImage::from_fn(64, 32, |x, _| image::Rgb([if (24..40).contains(&x) { 2.0 } else { 0.125 }; 3]));
+    let mut scene = Scene::default();
+    add_box(&mut scene, "block", white(), [0.0; 3], [1.0; 3]);
+    let world = World::new(scene);
+    for name in ["room.hdr", "room.EXR"] {
+        panorama.save(folder.path(name)).unwrap();
+        let lit = |view: &str, turn: i32| {
+            let mut options = options(&format!(
+                "--view {view} --ortho --size 8x8 --tone-map none --environment-strength 0.5 --environment studio --environment-rotation {turn}"
+            ));
+            options.look.environment = Some(Environment::File(folder.path(name)));
+            world.shot(&options).unwrap().image(PixelFormat::Rgb8, &mut no_progress).unwrap().image.pixel(4, 4)[0]
+        };
+        assert!(lit("right", 0) > 210 && lit("left", 0) < 80 && lit("front", 90) > 210 && lit("back", 90) < 80);
+    }
+    folder.write("cut.hdr", &folder.read("room.hdr")[..90]);
+    folder.write("huge.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n");
+    for name in ["cut.hdr", "huge.hdr", "absent.exr"] {
+        assert!(folder.fail(1, &format!("render yard.gltf -o out.png --environment {name}")).contains(name));
+    }
+    folder.fail(2, "render yard.gltf -o room.EXR --environment room.EXR");
+}
+
+#[test]
+fn passes_hold_plain_numbers() {
+    let mut scene = Scene::default();
+    add_box(&mut scene, "low", white(), [-1.0, 0.0, 0.0], [1.0; 3]);
+    add_box(&mut scene, "high", white(), [1.0, 1.0, 0.0], [1.0, 2.0, 1.0]);
+    let world = World::new(scene);
+    let pair = |pass: &str| {
+        let image = draw(&world, &format!("--view top --ortho --size 40x20 --pass {pass}"));
+        assert_eq!(image.pixel(0, 0)[3], 0);
+        [10, 30].map(|x| <[u8; 3]>::try_from(&image.pixel(x, 10)[..3]).unwrap())
+    };
+    assert_eq!(pair("depth"), [[128; 3], [0; 3]]);
+    assert_eq!(pair("normal"), [[128, 255, 128]; 2]);
+    assert_eq!(pair("id"), [0, 1].map(|node| world.info().nodes[node].id_colour));
+    let mut options = options("--eye 1,9,0 --target 1,0,0 --size 8x8 --pass depth");
+    let image = world.shot(&options).unwrap().image(PixelFormat::LinearRgbaF32, &mut no_progress).unwrap().image;
+    assert_eq!(image.pixel(4, 4)[..4], 6.0_f32.to_ne_bytes());
+    options.look.ground = true;
+    assert!(world.shot(&options).is_err());
 }
 
 #[test]

@@ -243,6 +243,11 @@ impl Program {
         self.is_cut_out && self.material.alpha == AlphaMode::Blend
     }
 
+    /// Whether it is opaque, or blended with an alpha that may reach a half.
+    pub fn may_be_solid(&self) -> bool {
+        self.clarity == Clarity::Opaque || self.clarity == Clarity::Blended && self.material.base_colour[3] >= 0.5
+    }
+
     /// For the ground that catches shadows.
     pub fn ground() -> Self {
         Self { is_ground: true, ..Self::new((Material::matte([1.0; 3]), false), Default::default(), false) }

@@ -223,11 +223,8 @@ pub enum Pass {
         /// Whether -1 to 1 becomes 0 to 1.
         is_packed: bool,
     },
-    /// The node that placed the surface.
-    Node {
-        /// Whether it is given as [`Pass::node_colour`], or as its index plus one.
-        is_packed: bool,
-    },
+    /// The [`Pass::node_colour`] of the node that placed the surface. Even 16-bit floats hold that exactly.
+    Node,
 }
 
 impl Pass {

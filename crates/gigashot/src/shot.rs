@@ -131,7 +131,7 @@ impl<'a> Shot<'a> {
             None => Pass::Colour,
             Some(options::Pass::Depth) => Pass::Depth { range: if linear { [0.0, 1.0] } else { self.depths() } },
             Some(options::Pass::Normal) => Pass::Normal { is_packed: !linear },
-            Some(options::Pass::Id) => Pass::Node { is_packed: !linear },
+            Some(options::Pass::Id) => Pass::Node,
         };
         Ok(Settings {
             keep,

@@ -82,7 +82,8 @@ impl Arrivals {
         self.all.clear();
         self.ranges.clear();
         self.suns.clear();
-        let may_be_tinted = job.settings.shadows && job.has_veils && !job.suns.is_empty();
+        let may_be_tinted =
+            job.settings.shadows && job.has_veils && !job.suns.is_empty() && !bin.visibility.shows_layer;
         if job.lamps.is_empty() && !is_soft && !may_be_tinted {
             return;
         }
@@ -114,7 +115,7 @@ impl Arrivals {
         if self.lamps.is_empty() && !self.suns.contains(&true) {
             return;
         }
-        self.rays.start(job);
+        self.rays.start(bin);
         outlined!(simd, {
             for ((program, packet), spot) in packets(bin).zip(&self.spots) {
                 let first = self.all.len();

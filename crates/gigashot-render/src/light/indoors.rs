@@ -10,7 +10,7 @@ use super::{
 use crate::{
     grid::set_bits,
     job::Job,
-    material::Clarity,
+    material::{Clarity, Program},
     trace::{Beam, Quest, Targets, Tracer},
     vector::splat,
 };
@@ -61,7 +61,7 @@ pub fn is_indoors<S: Simd>(simd: S, job: &Job<'_>, probes: &Probes) -> bool {
             }
         )
     };
-    let wants = |program: &crate::material::Program| program.clarity < Clarity::Clear && !program.material.unlit;
+    let wants = |program: &Program| program.clarity < Clarity::Clear && !program.material.unlit;
     tracer.trace(simd, Quest { job, origin: job.base(), beams: &mut beams, wants, meet });
     let sites: Vec<_> = sites.into_iter().filter(|site| site.size > 0.0).collect();
     let findings = Survey::default().run(simd, job, probes, &sites, &mut tracer);

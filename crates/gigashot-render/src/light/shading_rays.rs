@@ -1,6 +1,7 @@
 //! Rays from every sample to a light: the shadows of lamps, of soft suns, and of what is not opaque.
 //!
-//! The rays of a packet go down the trees as one wide beam, or a few if its fragments lie apart.
+//! The rays of a packet go down the trees as one wide beam, or a few if its fragments lie apart. A beam that
+//! meets much fine detail gives up, and its fragments that are still lit go again, each by itself.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -24,6 +25,9 @@ const CLEARANCE: f32 = 0.125;
 /// The fragments of one beam lie within this many pixels of the first.
 const TOGETHER: f32 = 12.0;
 
+/// A beam gives up after this many leaves and triangles, which cost about as much as a few single fragments would.
+const PATIENCE: u32 = 40;
+
 /// Points on a soft sun's disc, in fours that lie together. Each fragment turns them by an angle of its own.
 static DISC: LazyLock<Vec<[f32; 2]>> = LazyLock::new(|| {
     let spiral = (0..64).map(|point| (((point as f32 + 0.5) / 64.0).sqrt(), (point as f32 * 0.618_034).fract()));
@@ -44,12 +48,24 @@ pub enum Aim {
     Sun(Vec3),
 }
 
+impl Aim {
+    #[inline(always)]
+    fn beam(self, start: Vec3, radius: f32, spread: f32) -> Beam {
+        match self {
+            Self::Lamp(place) => Beam::wide(start, place - start, radius, 0.0),
+            Self::Sun(step) => Beam::wide(start, step, radius, spread),
+        }
+    }
+}
+
 /// A packet's rays.
 #[repr(C, align(64))]
 struct Start {
     middle: [Sixteen<f32>; 3],
     face: [Sixteen<f32>; 3],
     turns: Sixteen<f32>,
+    /// How far each fragment's samples are from its middle.
+    reach: Sixteen<f32>,
     /// Its first entry in the samples.
     samples: usize,
     bundles: Range<usize>,
@@ -69,6 +85,15 @@ struct Fan {
     grazed: u32,
 }
 
+/// Whose rays a beam stands for.
+#[derive(Clone, Copy)]
+struct Owner {
+    fan: usize,
+    lanes: u32,
+    /// The work left before it gives up.
+    patience: u32,
+}
+
 #[derive(Default)]
 pub struct ShadingRays {
     starts: Vec<Start>,
@@ -79,16 +104,19 @@ pub struct ShadingRays {
     fans: Vec<Fan>,
     /// For each sample of some fans, what glass and veils let through.
     tints: Vec<[Sixteen<f32>; 3]>,
-    /// Those that anything may stop, and those of hard suns, which are only tinted. Each has its fan and lanes.
+    /// Those that anything may stop, and those of hard suns, which are only tinted.
     beams: [Vec<Beam>; 2],
-    owners: [Vec<(usize, u32)>; 2],
+    owners: [Vec<Owner>; 2],
+    /// Whether the fragments are of a layer, and so take only shadows that are wholly dark.
+    is_layer: bool,
     count: usize,
     /// The tangent of half a sun's size.
     spread: f32,
 }
 
 impl ShadingRays {
-    pub fn start(&mut self, job: &Job<'_>) {
+    pub fn start(&mut self, Bin { job, visibility, .. }: Bin<'_, '_>) {
+        self.is_layer = visibility.shows_layer;
         self.starts.clear();
         self.samples.clear();
         self.bundles.clear();
@@ -146,6 +174,7 @@ impl ShadingRays {
                 middle: store(middle),
                 face: store(face),
                 turns: turns.array(),
+                reach: reach.mul_add(1.001, pixel_size * 0.01).array(),
                 samples,
                 bundles,
             });
@@ -159,26 +188,45 @@ impl ShadingRays {
         for &(bundled, centre, radius) in
             self.bundles[start.bundles.clone()].iter().filter(|bundle| bundle.0 & lanes != 0)
         {
-            let (list, beam) = match aim {
-                Aim::Lamp(place) => (0, Beam::wide(centre, place - centre, radius, 0.0)),
-                Aim::Sun(step) => (usize::from(self.spread == 0.0), Beam::wide(centre, step, radius, self.spread)),
-            };
-            self.beams[list].push(beam);
-            self.owners[list].push((self.fans.len(), bundled & lanes));
+            let is_soft = self.spread > 0.0 && matches!(aim, Aim::Sun(_));
+            let (list, lanes) = (usize::from(!is_soft && matches!(aim, Aim::Sun(_))), bundled & lanes);
+            self.beams[list].push(aim.beam(centre, radius, self.spread));
+            // A soft sun's beam is wide however few fragments it has.
+            let patience = if is_soft || bundled.count_ones() == 1 { u32::MAX } else { PATIENCE };
+            self.owners[list].push(Owner { fan: self.fans.len(), lanes, patience });
         }
         let grazed = dot(load(simd, &start.face), toward).lt(0.0).bits();
         self.fans.push(Fan { dark: [[0; 16]; 2], start: self.starts.len() - 1, aim, tints: None, grazed });
     }
 
     pub fn trace<'a, S: Simd>(&mut self, simd: S, job: &'a Job<'a>, origin: DVec3, tracer: &mut Tracer<'a>) {
-        let filters: [fn(&Program) -> bool; 2] = [|_| true, |program| program.clarity != Clarity::Opaque];
-        for (list, wants) in filters.into_iter().enumerate() {
+        let all: fn(&Program) -> bool = if self.is_layer { Program::may_be_solid } else { |_| true };
+        for (list, wants) in [all, |program| program.clarity != Clarity::Opaque].into_iter().enumerate() {
             let mut beams = std::mem::take(&mut self.beams[list]);
-            let meet = &mut |targets: &mut Targets<'a>, beams: &mut [Beam], listed: &[u32]| {
-                self.meet(simd, targets, (beams, list), listed)
-            };
-            tracer.trace(simd, Quest { job, origin, beams: &mut beams, wants, meet });
+            while !beams.is_empty() {
+                let meet = &mut |targets: &mut Targets<'a>, beams: &mut [Beam], listed: &[u32]| {
+                    self.meet(simd, targets, (beams, list), listed)
+                };
+                tracer.trace(simd, Quest { job, origin, beams: &mut beams, wants, meet });
+                beams.clear();
+                self.split(list, &mut beams);
+            }
             self.beams[list] = beams;
+        }
+    }
+
+    /// Makes a beam for each lit fragment of the beams that gave up.
+    fn split(&mut self, list: usize, beams: &mut Vec<Beam>) {
+        let tired: Vec<_> = self.owners[list].drain(..).filter(|owner| owner.patience == 0).collect();
+        for owner in tired {
+            let fan = &self.fans[owner.fan];
+            let start = &self.starts[fan.start];
+            for lane in set_bits(owner.lanes).filter(|&lane| fan.dark[0][lane].count_ones() < self.count as u32) {
+                let tints = fan.tints.map_or(0..0, |first| first..first + self.count);
+                self.tints[tints].as_flattened_mut().iter_mut().for_each(|channel| channel[lane] = 1.0);
+                beams.push(fan.aim.beam(each!(axis in 3 => start.middle[axis][lane]).into(), start.reach[lane], 0.0));
+                self.owners[list].push(Owner { lanes: 1 << lane, patience: u32::MAX, ..owner });
+            }
         }
     }
 
@@ -213,12 +261,22 @@ impl ShadingRays {
         (beams, list): (&mut [Beam], usize),
         listed: &[u32],
     ) {
-        let is_opaque = targets.program().clarity == Clarity::Opaque;
+        let is_opaque = self.is_layer || targets.program().clarity == Clarity::Opaque;
         outlined!(simd, {
             for &beam in listed {
-                let ((fan, lanes), beam) = (self.owners[list][beam as usize], &mut beams[beam as usize]);
+                let (owner, beam) = (&mut self.owners[list][beam as usize], &mut beams[beam as usize]);
+                if beam.is_stopped() {
+                    continue;
+                }
+                let near = targets.near(simd, beam);
+                owner.patience = owner.patience.saturating_sub(1 + near.count_ones());
+                let Owner { fan, lanes, patience } = *owner;
+                if patience == 0 {
+                    beam.stop();
+                    continue;
+                }
                 let is_soft = self.is_soft(&self.fans[fan]);
-                for triangle in set_bits(targets.near(simd, beam)) {
+                for triangle in set_bits(near) {
                     let (first, second) = if is_soft && is_opaque {
                         self.eclipse(simd, (targets, triangle), fan, lanes);
                         (-1, -1)
@@ -240,7 +298,7 @@ impl ShadingRays {
     #[inline(always)]
     fn cross<S: Simd>(&mut self, simd: S, (targets, triangle): (&mut Targets<'_>, usize), fan: usize, lanes: u32) {
         let (fan, program) = (&mut self.fans[fan], targets.program());
-        let is_opaque = program.clarity == Clarity::Opaque;
+        let is_opaque = self.is_layer || program.clarity == Clarity::Opaque;
         for (sample, place) in self.samples[self.starts[fan.start].samples..][..self.count].iter().enumerate() {
             let place = load(simd, place);
             let step = match fan.aim {
@@ -259,7 +317,11 @@ impl ShadingRays {
                 let share = height / approach;
                 let (found, is_solid) =
                     targets.alpha(triangle, each!(axis in 3 => step[axis].mul_add(share, place[axis])));
-                if program.is_blended() { alpha = found.clamp(0.0, 1.0) } else { is_hit = is_hit & is_solid }
+                if program.is_blended() && !is_opaque {
+                    alpha = found.clamp(0.0, 1.0)
+                } else {
+                    is_hit = is_hit & is_solid
+                }
             }
             if is_opaque {
                 fan.dark[0] = (I::new(simd, fan.dark[0]) | is_hit.keep(I::splat(simd, 1 << sample))).array();

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     grid::set_bits,
     job::Job,
+    material::{Clarity, Program},
     trace::{Beam, Quest, Targets, Tracer},
     vector::{dot, load, splat},
 };
@@ -69,7 +70,8 @@ impl Survey {
         let meet = &mut |targets: &mut Targets<'a>, beams: &mut [Beam], listed: &[u32]| {
             stop(simd, targets, (beams, &mut self.passed), listed)
         };
-        tracer.trace(simd, Quest { job, origin: job.base(), beams: &mut self.beams, wants: |_| true, meet });
+        let wants = |program: &Program| program.may_be_solid() || program.clarity >= Clarity::Clear;
+        tracer.trace(simd, Quest { job, origin: job.base(), beams: &mut self.beams, wants, meet });
         for ((_, stake), passed) in
             self.beams.iter().zip(&self.stakes).zip(&self.passed).filter(|((beam, _), _)| !beam.is_stopped())
         {

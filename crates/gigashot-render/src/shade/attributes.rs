@@ -60,7 +60,7 @@ impl Attributes {
                 if program.is_ramped || bin.job.settings.dim_below.is_some() {
                     put(&mut self.heights, index, super::relief::heights(bin, surface));
                 }
-                if program.clarity == Clarity::Refracting || matches!(bin.job.settings.pass, Pass::Node { .. }) {
+                if program.clarity == Clarity::Refracting || bin.job.settings.pass == Pass::Node {
                     put(&mut self.constants, index, constants(bin, placed));
                 }
                 if program.has_colours {
@@ -101,10 +101,7 @@ impl Attributes {
 fn constants(bin: Bin<'_, '_>, placed: &Placed<'_>) -> [f32; 4] {
     let (node, axes) =
         (bin.job.set.stage.scene().instances()[placed.instance as usize].node, &placed.transform.matrix3);
-    let [red, green, blue] = match bin.job.settings.pass {
-        Pass::Node { is_packed: true } => Pass::node_colour(node).map(|code| f32::from(code) / 255.0),
-        _ => [(node + 1) as f32; 3],
-    };
+    let [red, green, blue] = Pass::node_colour(node).map(|code| f32::from(code) / 255.0);
     [red, green, blue, ((axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 3.0) as f32]
 }
 

@@ -153,6 +153,11 @@ impl<'a, S: Simd> Run<'a, '_, S> {
         outlined!(simd, {
             for point in self.points.iter_mut() {
                 point.shelter.bounced = splat(simd, [0.0; 3]);
+                if program.is_ground {
+                    // The faintest shelter reaches on for ever, and would grey the whole of a white background.
+                    let lost = ((-point.shelter.arrives + 0.98) * (1.0 / 0.98)).max(0.0);
+                    point.shelter.arrives = -(lost * lost * 1.05 / (lost + 0.05)) + 1.0;
+                }
             }
             self.light(&Matte);
             if !program.is_ground {

@@ -15,7 +15,7 @@ impl<S: Simd> Run<'_, '_, S> {
                     Pass::Depth { range: [near, far] } => [point.distance * (1.0 / (far - near)) as f32; 3],
                     Pass::Normal { is_packed: true } => each!(axis in 3 => point.normal[axis].mul_add(0.5, 0.5)),
                     Pass::Normal { is_packed: false } => point.normal,
-                    Pass::Node { .. } | Pass::Colour => {
+                    Pass::Node | Pass::Colour => {
                         let [red, green, blue, _] = Picker::new(simd, &packet.surfaces).quads(constants, |quad| *quad);
                         [red, green, blue]
                     }

@@ -70,7 +70,8 @@ impl<'a> Walk<'a> {
             while let Some(leaf) = self.next_leaf(simd, 0, &world_axes, receivers) {
                 let placed = stage.place(leaf.first, projection.eye);
                 let program = &bin.job.set.programs[placed.mesh.material];
-                if program.clarity != Clarity::Opaque {
+                // Veils tint the light on what is opaque. If they did on each other, the work would be quadratic.
+                if program.clarity != Clarity::Opaque && !(bin.visibility.shows_layer && program.may_be_solid()) {
                     continue;
                 }
                 let caster = Caster { placed, program, axes: space.axes(&placed.transform) };

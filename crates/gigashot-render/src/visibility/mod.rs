@@ -51,6 +51,8 @@ pub struct Visibility<'a> {
     pub buffer: Box<Buffer>,
     pub drawn: Vec<Drawn<'a>>,
     pub layers: layers::Layers,
+    /// Whether the buffer holds one of those, and no longer what is opaque.
+    pub shows_layer: bool,
     set: &'a Set<'a>,
     sight: Sight,
     /// Instances for the layers, which wait until all that may hide them is drawn.
@@ -64,7 +66,7 @@ impl<'a> Visibility<'a> {
     pub fn new(set: &'a Set<'a>, projection: &'a Projection, pattern: Pattern, sight: Sight) -> Self {
         let (buffer, walk) = (Box::new(Buffer::new(pattern)), Walk::new(set.stage, projection));
         let (drawn, layers, waiting, batch, setup) = Default::default();
-        Self { buffer, drawn, layers, set, sight, waiting, walk, batch, setup }
+        Self { buffer, drawn, layers, shows_layer: false, set, sight, waiting, walk, batch, setup }
     }
 
     /// Draws the bin at `corner`, near to far.
@@ -73,6 +75,7 @@ impl<'a> Visibility<'a> {
         let set = self.set;
         self.buffer.clear();
         self.layers.clear();
+        self.shows_layer = false;
         self.drawn.clear();
         self.waiting.clear();
         self.walk.start(corner, [BIN; 2]);
@@ -97,6 +100,7 @@ impl<'a> Visibility<'a> {
     /// Makes one of the layers the buffer; the nearest is 0.
     pub fn show_layer(&mut self, layer: usize) {
         self.layers.show(layer, &mut self.buffer);
+        self.shows_layer = true;
     }
 
     /// Takes the nearest refracting glass out of the layers, with all in front of it.

@@ -4,12 +4,12 @@ use std::f64::consts::PI;
 
 use fastrand::Rng;
 use gigashot_render::{Metered, Samples};
-use gigashot_scene::{Cone, Lamp};
+use gigashot_scene::{AlphaMode, Cone, Lamp, Material};
 use glam::{DAffine3, DVec3};
 
 use crate::{
     environment::lambert,
-    scenes::{add, floor, only, random_point, white},
+    scenes::{add, floor, only, random_point, sheet, white},
     shot::{Shot, orthographic, view},
 };
 
@@ -111,4 +111,25 @@ fn the_meter_brings_any_strength_of_light_into_range_and_leaves_a_usable_one() {
             "{brightest}"
         );
     }
+}
+
+#[test]
+fn a_finely_divided_caster_gives_the_shadow_of_a_plain_one() {
+    let [plain, fine] = [1, 300].map(|steps| {
+        let mut scene = only(floor(20.0, 0.0), lambert());
+        let roof = |height: f32| {
+            sheet(steps, move |u, v| glam::Vec3::new(2.0 * u - 1.0 + height, 1.0 + height, 2.0 * v - 1.0))
+        };
+        add(&mut scene, roof(0.0), white(), DAffine3::IDENTITY);
+        add(
+            &mut scene,
+            roof(0.7),
+            Material { base_colour: [0.5; 4], alpha: AlphaMode::Blend, ..white() },
+            DAffine3::IDENTITY,
+        );
+        let mut shot = Shot::new(scene, view(0.2 * DVec3::Y, DVec3::ZERO, orthographic(3.0), [60; 2]));
+        shot.settings.lamps = vec![lamp(DVec3::new(0.31, 5.0, 0.47), 30.0)];
+        shot.pixels(shot.whole())
+    });
+    assert!(plain.iter().zip(fine).filter(|(plain, fine)| (plain.2[0] - fine.2[0]).abs() > 1e-4).count() < 3);
 }

@@ -42,7 +42,7 @@ pub struct LookOptions {
     pub shadows: Switch,
 
     /// Whether things shelter each other from the environment, or within what distance
-    #[arg(long, value_name = "on|off|UNITS", default_value = "on")]
+    #[arg(long, value_name = "on|off|UNITS", default_value = "on", allow_negative_numbers = true)]
     pub occlusion: Occlusion,
 
     /// Light from all around: `sky`, `studio`, a panorama, or even white light in which white matte shows NUMBER (sky
@@ -234,6 +234,6 @@ pub enum Pass {
     Depth,
     /// The unit normal in the scene's axes; outside .exr, -1 to 1 becomes 0 to 1
     Normal,
-    /// Each node's `id_colour`, as `info --json` lists it; in .exr its index plus one
+    /// Each node's `id_colour`, as `info --json` lists it
     Id,
 }

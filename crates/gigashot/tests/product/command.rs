@@ -45,7 +45,7 @@ fn wrong_usage_is_found_before_the_scene_is_read() {
         ("--exposure nan", "--exposure"),
         ("--background blurple", "CSS"),
         ("--samples 3", "1, 4, 8 or 16"),
-        ("--occlusion on", "--occlusion"),
+        ("--occlusion -1", "--occlusion"),
         ("--threads 0", "--threads"),
         ("--size 0", "1048576"),
         ("--size 1048577x1", "1048576"),

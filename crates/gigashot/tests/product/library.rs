@@ -81,6 +81,6 @@ fn values_set_in_code_are_checked_too() {
     let world = World::new(Scene::default());
     let mut options = Options::default();
     assert!(matches!(world.shot(&options), Err(Error::Missing(_))));
-    options.look.exposure = f32::NAN;
+    options.look.exposure = Some(gigashot::options::Exposure::Stops(f32::NAN));
     assert!(matches!(world.shot(&options), Err(Error::Usage(_))));
 }

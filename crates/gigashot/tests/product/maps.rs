@@ -111,7 +111,10 @@ fn sizes_follow_the_bounds_and_resolution_exactly() {
 #[test]
 fn a_cut_shows_walls_solid_and_rooms_open_and_sunlit() {
     let (world, open) = (house(), [8.0, 0.0, 0.0]);
-    let (map, unshadowed) = (bake(&world, "--cut 2 --size 400"), bake(&world, "--cut 2 --size 400 --shadows off"));
+    let (map, unshadowed) = (
+        bake(&world, "--cut 2 --size 400 --occlusion off"),
+        bake(&world, "--cut 2 --size 400 --occlusion off --shadows off"),
+    );
     assert_eq!([at(&map, 0, [-3.0, 0.0, 0.0]), at(&map, 0, [1.0, 0.0, -6.0])], [WALL; 2]);
     assert_eq!(at(&map, 0, [0.01, 0.0, 5.0]), WALL, "a wall with no thickness");
     for point in [open, [2.5, 0.0, 4.0], [-7.0, 0.0, 0.0]] {

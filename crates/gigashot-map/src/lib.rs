@@ -50,7 +50,8 @@ impl MapInfo {
         self.world_to_pixel.map(|[a, b, c, d]| dot([a, b, c], point) + d)
     }
 
-    /// The world point at a column and row, and at a height.
+    /// The world point at a column and row, and at a height. On a wall or section, that is the distance along
+    /// [`Self::up`] from the world's origin.
     pub fn to_world(&self, pixel: [f64; 2], height: f64) -> [f64; 3] {
         let mut point = self.up().map(|up| up * height);
         for ([a, b, c, d], place) in self.world_to_pixel.into_iter().zip(pixel) {

@@ -30,6 +30,13 @@ pub enum Up {
     Z,
 }
 
+/// The length in metres of a unit such as `mm` or `ft`.
+pub fn unit_length(name: &str) -> Option<f64> {
+    UNITS.into_iter().find(|&(known, _)| known == name).map(|(_, metres)| metres)
+}
+
+const Z_UP_FROM_Y_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
+
 impl Scene {
     /// The upward axis, where the file or its format tells it.
     pub fn up(&self) -> Option<Up> {
@@ -54,23 +61,31 @@ impl Scene {
         Ok(())
     }
 
+    /// Puts the scene in a survey's coordinates: turns it so that its axis `up` becomes Z, and then moves its origin to
+    /// this easting, northing and height. [`Scene::content_hash`] takes no account of that.
+    pub fn place_in_survey(&mut self, up: Up, origin: [f64; 3]) -> Result<()> {
+        require!(DVec3::from(origin).is_finite(), "an offset must be finite");
+        self.up = Some(Up::Z);
+        self.convert(if up == Up::Y { Z_UP_FROM_Y_UP } else { DMat3::IDENTITY }, 1.0, origin.into())
+    }
+
     /// Turns and scales `other` into this scene's axes and unit. What only one of them knows is taken to hold for both.
     pub(crate) fn agree_with(&mut self, other: &mut Self) -> Result<()> {
         let turn = match (other.up, self.up) {
             (Some(Up::Z), Some(Up::Y)) => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
-            (Some(Up::Y), Some(Up::Z)) => DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),
+            (Some(Up::Y), Some(Up::Z)) => Z_UP_FROM_Y_UP,
             _ => DMat3::IDENTITY,
         };
         let scale = other.unit.zip(self.unit).map_or(1.0, |(theirs, ours)| theirs / ours);
         if turn != DMat3::IDENTITY || scale != 1.0 {
-            other.convert(turn, scale)?;
+            other.convert(turn, scale, DVec3::ZERO)?;
         }
         (self.up, self.unit) = (self.up.or(other.up), self.unit.or(other.unit));
         Ok(())
     }
 
-    fn convert(&mut self, turn: DMat3, scale: f64) -> Result<()> {
-        let new_from_old = DAffine3::from_mat3(turn * scale);
+    fn convert(&mut self, turn: DMat3, scale: f64, shift: DVec3) -> Result<()> {
+        let new_from_old = DAffine3::from_mat3_translation(turn * scale, shift);
         let turned = |direction: [f64; 3]| (turn * DVec3::from(direction)).to_array();
         let nodes = self.nodes.iter_mut().map(|node| &mut node.world_from_node);
         for placed in nodes.chain(self.instances.iter_mut().map(|instance| &mut instance.world_from_mesh)) {
@@ -79,7 +94,7 @@ impl Scene {
         }
         for camera in &mut self.cameras {
             camera.world_from_camera = DAffine3::from_mat3(turn) * camera.world_from_camera;
-            camera.world_from_camera.translation *= scale;
+            camera.world_from_camera.translation = camera.world_from_camera.translation * scale + shift;
             match &mut camera.lens {
                 Lens::Perspective { near, far, .. } => [*near, *far] = [*near * scale, *far * scale],
                 Lens::Orthographic { half_height, near, far } => {

@@ -38,7 +38,7 @@ mod tangents;
 mod transform;
 
 pub use array::Array;
-pub use convention::Up;
+pub use convention::{Up, unit_length};
 pub use error::Error;
 pub use format::EXTENSIONS;
 pub use gltf::EmbeddedMap;

@@ -10,7 +10,7 @@ use crate::{Error, map::MergedMap};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Merged {
-    /// The picture and, for a map, its JSON.
+    /// The picture and, for a map, its JSON and any world file.
     pub outputs: Vec<PathBuf>,
     /// Of the picture.
     pub size: Size,
@@ -29,12 +29,13 @@ pub fn merge(
     on_progress: &mut OnProgress<'_>,
 ) -> Result<Merged, Error> {
     let (shards, output) = (Shards::open(shards)?, output.as_ref());
-    let mut merge = shards.plan(output, options)?;
     let map = MergedMap::new(shards.data(), output, options)?;
+    let mut merge = shards.plan(output, map.as_ref().map_or(options, |map| &map.options))?;
     if let Some(map) = &map {
         merge = merge.with_page(map.page());
     }
     merge.run(on_progress)?;
-    let outputs = [output.into()].into_iter().chain(map.map(MergedMap::save).transpose()?).collect();
+    let outputs =
+        [output.into()].into_iter().chain(map.map(MergedMap::save).transpose()?.into_iter().flatten()).collect();
     Ok(Merged { outputs, size: merge.output().size(), copied: merge.copies(), warnings: merge.notes() })
 }

@@ -5,7 +5,7 @@ import { viewer } from "../../gigashot-image/viewer/page.js";
 /**
  * @typedef {{ position: number[], label: string | null, symbol: string, colour: string, floor: number }} Marker
  * @typedef {{ image: string, floor: number | null }} Floor
- * @typedef {{ up: string, resolution: number, world_to_pixel: number[][], floors: Floor[], markers: Marker[] }} MapJson
+ * @typedef {{ axes: { name: string, from_pixel: number[] }[], resolution: number, world_to_pixel: number[][], floors: Floor[], markers: Marker[] }} MapJson
  * @typedef {import("../../gigashot-image/viewer/viewer.js").Pyramid} FloorPyramid
  */
 
@@ -78,11 +78,8 @@ const place = add("output", { id: "place", className: "panel", hidden: true });
 
 /** @param {{ x: number, y: number }} pixel */
 function showPlace({ x, y }) {
-  const [across, down] = map.world_to_pixel;
   const decimals = Math.min(9, Math.max(0, Math.ceil(-Math.log10(map.resolution / viewer.view.scale))));
-  const coordinate = (/** @type {number} */ axis) =>
-    `${"XYZ"[axis]} ${((across[axis] * (x - across[3]) + down[axis] * (y - down[3])) * map.resolution ** 2).toFixed(decimals)}`;
-  place.textContent = `${coordinate(0)}    ${coordinate(map.up === "y" ? 2 : 1)}`;
+  place.textContent = map.axes.map(({ name, from_pixel: [a, b, c] }) => `${name} ${(a * x + b * y + c).toFixed(decimals)}`).join("    ");
   place.hidden = false;
 }
 

@@ -31,6 +31,8 @@ Examples:
   A radar for each floor        gigashot map demo:dungeon -o radar.png --floors auto --style plan --exclude grounds
   Small enough to ship          gigashot map level.glb -o level.webp --max-bytes 60KiB
   A web map                     gigashot map demo:city -o world/ --size 16384
+  An orthophoto for GIS         gigashot map site.obj -o site.tif --style unlit --resolution 0.01 --crs EPSG:32633
+  A section for print           gigashot map demo:dungeon -o section.png --view front --cut 6 --scale 1:200
   All maps in gigashot.toml     gigashot map
   Are the committed ones stale? gigashot map --check";
 
@@ -52,8 +54,8 @@ pub enum Command {
     /// Draw a picture of any size
     #[command(about = "Draw a picture of any size", after_help = RENDER_EXAMPLES, args_override_self = true)]
     Render(Box<Render>),
-    /// Bake a true-scale map from above, with its world-to-pixel transform
-    #[command(about = "Bake a true-scale map from above, with its world-to-pixel transform")]
+    /// Bake a true-scale map, orthophoto or section, with its world-to-pixel transform
+    #[command(about = "Bake a true-scale map, orthophoto or section, with its world-to-pixel transform")]
     #[command(after_help = MAP_EXAMPLES, args_override_self = true)]
     Map(Box<Map>),
     /// Draw pictures of many files in one process

@@ -22,7 +22,7 @@ impl Field {
         let ramp = vec![[0.0; 3], [(high - low) as f32; 3]];
         let settings = Settings {
             samples: Samples::One,
-            up: frame.compass.up,
+            up: frame.vantage.sheet.up,
             tone_map: ToneMap::Linear,
             background: Background::Colour([0; 4]),
             keep: keep.into(),

@@ -6,14 +6,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use gigashot_image::{Format, MANIFEST_NAME, OnProgress, Output, OutputError, Page, Staging, is_stream};
+use clap::ValueEnum;
+use gigashot_image::{
+    Format, Georeference, MANIFEST_NAME, OnProgress, Output, OutputError, OutputOptions, Page, Staging, is_stream,
+};
 use gigashot_scene::EmbeddedMap;
 use serde_json::{Value, json};
 
-use super::{Map, MapOptions};
+use super::{Map, MapOptions, as_part, world_file};
 use crate::{
     Error,
-    options::{Up, require},
+    options::{Side, Up, require},
 };
 
 /// Finds what is wrong with the names of the outputs.
@@ -28,6 +31,24 @@ pub(super) fn check_names(output: &Path, options: &MapOptions) -> Result<(), Err
         format != Format::Shard || (options.floors.is_none() && options.embed.is_none()),
         "shards hold one image; leave out --embed, and bake each floor with --cut in place of --floors",
     )?;
+    let takes_crs = matches!(format, Format::Tiff | Format::Shard) || world_file::takes_one(format);
+    require(
+        options.crs.is_none() || takes_crs || options.heights.is_some(),
+        &format!("{format} cannot be given a --crs; write .tif, .png or .jpg"),
+    )?;
+    if let Some(heights) = &options.heights {
+        require(Format::of(heights).is_ok_and(|format| format == Format::Tiff), "--heights writes a .tif file")?;
+        require(format != Format::Shard, "shards hold no heights; write those in a run of their own")?;
+        let whole = |path: &Path| {
+            let path = std::path::absolute(path).ok()?;
+            path.canonicalize()
+                .ok()
+                .or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+                .or(Some(path))
+        };
+        require(whole(heights) != whole(output), "--heights and -o are the same file; give each its own name")?;
+        Output::check(heights, &OutputOptions::default())?;
+    }
     if let Some(copy) = &options.embed {
         require(!format.is_pyramid(), "--embed stores single images, not pyramids; give -o a name such as level.png")?;
         require(copy.extension().is_some_and(|name| name.eq_ignore_ascii_case("glb")), "--embed writes a .glb file")?;
@@ -64,6 +85,11 @@ pub(super) fn image_names(output: &Path, format: Format, floors: usize) -> Vec<S
     (1..=floors).map(name_of).collect()
 }
 
+/// The options for one of a map's images: a TIFF says where it lies.
+pub(super) fn placed(options: &OutputOptions, format: Format, place: Option<Georeference>) -> OutputOptions {
+    OutputOptions { georeference: place.filter(|_| format == Format::Tiff), ..options.clone() }
+}
+
 /// The page of a web map, given its JSON and the manifests of its upper floors.
 pub(super) fn web_page(map: Value, upper: Vec<Value>) -> Page {
     Page { script: include_str!("../../viewer/map.js"), data: json!({ "map": map, "upper": upper }) }
@@ -81,32 +107,50 @@ impl Map<'_> {
     pub fn files(&self, output: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
         let (mut files, format) = (self.paths(&output)?, Format::of(output.as_ref())?);
         files.extend((format != Format::Shard).then(|| json_path(output.as_ref(), format)));
-        files.extend(self.options.embed.clone());
+        files.extend(self.world_files(output.as_ref())?.into_iter().map(|(path, _)| path));
+        files.extend(self.named_files());
         Ok(files)
     }
 
-    /// Checks each floor's image against its output, and says what it will take. Draws and writes nothing.
+    /// Those that the options name, which may lie anywhere.
+    fn named_files(&self) -> Vec<PathBuf> {
+        self.height_paths().into_iter().chain(self.options.embed.clone()).collect()
+    }
+
+    fn world_files(&self, output: &Path) -> Result<Vec<(PathBuf, String)>, Error> {
+        let (place, is_wanted) = (self.georeference(), self.options.wants_world_file());
+        Ok(self.paths(output)?.iter().flat_map(|image| world_file::beside(image, &place, is_wanted)).collect())
+    }
+
+    /// Checks each floor's image, and then any heights, against its output, and says what it will take.
+    /// Draws and writes nothing.
     pub fn plan(&self, output: impl AsRef<Path>) -> Result<Vec<Output>, Error> {
         check_names(output.as_ref(), &self.options)?;
-        if let Some(copy) = &self.options.embed {
+        if self.options.embed.is_some() {
             let is_one_file = matches!(self.world.paths(), [level] if level.is_file());
             require(is_one_file, "--embed copies one level file; it cannot copy a demo, or several files")?;
-            self.world.protect_inputs(copy, &self.options.look)?;
+        }
+        for path in self.files(&output)? {
+            self.world.protect_inputs(&path, &self.options.look)?;
+            self.artwork.protect_inputs(&path)?;
         }
         let plan = |path: &PathBuf| {
-            self.world.protect_inputs(path, &self.options.look)?;
-            self.artwork.protect_inputs(path)?;
             Output::check(path, &self.options.output)?;
             self.plan_at(path)
         };
-        self.paths(output)?.iter().map(plan).collect()
+        self.paths(output)?
+            .iter()
+            .map(plan)
+            .chain(self.height_paths().iter().map(|path| self.plan_heights(path)))
+            .collect()
     }
 
     fn plan_at(&self, path: &Path) -> Result<Output, Error> {
-        Ok(Output::plan(path, self.size(), self.options.background().has_alpha(), &self.options.output)?)
+        let options = placed(&self.options.output, Format::of(path)?, Some(self.georeference()));
+        Ok(Output::plan(path, self.size(), self.has_alpha(), &options)?)
     }
 
-    /// Writes the images, the JSON and any embedded copy, and returns the warnings. They appear together once all are
+    /// Writes all of [`Self::files`], and returns the warnings. They appear together once all are
     /// whole, but for TIFF and pyramids, which appear floor by floor so that they can be resumed.
     pub fn save(&self, output: impl AsRef<Path>, on_progress: &mut OnProgress<'_>) -> Result<Vec<String>, Error> {
         let (output, mut staging) = (output.as_ref(), Staging::default());
@@ -132,19 +176,24 @@ impl Map<'_> {
     ) -> Result<(Vec<PathBuf>, Vec<String>), Error> {
         let output = output.as_ref();
         let aside = tempfile::tempdir().map_err(failed(&std::env::temp_dir()))?;
-        let (maps, copy) = (aside.path().join("maps"), aside.path().join("copy.glb"));
+        let (maps, named) = (aside.path().join("maps"), self.named_files());
+        let twin = |index: usize| {
+            aside.path().join(index.to_string()).with_extension(named[index].extension().unwrap_or_default())
+        };
         fs::create_dir(&maps).map_err(failed(&maps))?;
         let folder = output.parent().unwrap_or(Path::new(""));
         let mut place = |path: &Path| {
-            let inner = path.strip_prefix(folder).ok().filter(|_| self.options.embed.as_deref() != Some(path));
+            if let Some(index) = named.iter().position(|named| named == path) {
+                return Ok(twin(index));
+            }
+            let place = maps.join(path.strip_prefix(folder).unwrap_or(Path::new(path.file_name().unwrap_or_default())));
             // Joining an empty part keeps the slash that tells a folder.
-            let slash = path.as_os_str().as_encoded_bytes().ends_with(b"/");
-            Ok(inner.map_or(copy.clone(), |inner| if slash { maps.join(inner).join("") } else { maps.join(inner) }))
+            Ok(if path.as_os_str().as_encoded_bytes().ends_with(b"/") { place.join("") } else { place })
         };
         let (warnings, mut stale) = (self.write(output, &mut place, on_progress)?, Vec::new());
         compare(&maps, folder, &mut stale).map_err(failed(&maps))?;
-        if let Some(committed) = &self.options.embed {
-            compare(&copy, committed, &mut stale).map_err(failed(&copy))?;
+        for (index, committed) in named.iter().enumerate() {
+            compare(&twin(index), committed, &mut stale).map_err(failed(committed))?;
         }
         Ok((stale, warnings))
     }
@@ -159,27 +208,54 @@ impl Map<'_> {
         let (format, mut warnings) = (Format::of(output)?, self.warnings.clone());
         let names = image_names(output, format, self.storeys.len());
         let places = self.paths(output)?.iter().map(|path| place(path)).collect::<Result<Vec<_>, _>>()?;
+        let heights = self.height_paths();
+        let count = places.len() + heights.len();
         // The lowest floor comes last, since its page needs the manifests of the others.
         for (done, index) in (0..places.len()).rev().enumerate() {
             let mut plan = self.plan_at(&places[index])?;
             if format == Format::Xyz && index == 0 {
                 plan = plan.with_page(self.page(&places)?);
             } else if format == Format::Shard {
-                plan = plan.with_page(web_page(self.json(&[String::new()]), Vec::new()));
+                let mut page = web_page(self.json(&[String::new()]), Vec::new());
+                page.data["world_file"] = self.options.wants_world_file().into();
+                plan = plan.with_page(page);
             }
             let sheet = self.prepare(index, format.is_float(), format != Format::Xyz)?;
             let mut fingerprint =
                 self.subject.fingerprint(&plan, &self.frame.view(), &sheet.settings, &self.options.output)?;
-            let MapOptions { head_height, grid, scale_bar, unit, north_arrow, .. } = &self.options;
+            let MapOptions { head_height, grid, scale_bar, unit, north_arrow, cut_line, .. } = &self.options;
             fingerprint.add(
                 "what is drawn over the map",
-                format!("{:?}", (head_height, grid, scale_bar, unit, north_arrow, &self.markers)),
+                format!(
+                    "{:?}",
+                    (
+                        head_height,
+                        grid,
+                        scale_bar,
+                        unit,
+                        north_arrow,
+                        cut_line,
+                        self.options.slab,
+                        self.pen_width(),
+                        &self.markers
+                    )
+                ),
             );
             self.artwork.add_to(&mut fingerprint);
             warnings.extend(plan.notes(&fingerprint));
             self.draw(sheet, &mut warnings, |source| {
-                Ok(plan.save(source, &fingerprint, &mut self.as_part(done, on_progress))?)
+                Ok(plan.save(source, &fingerprint, &mut as_part(done, count, on_progress))?)
             })?;
+        }
+        for (index, path) in heights.iter().enumerate() {
+            warnings.extend(self.save_heights(
+                index,
+                &place(path)?,
+                &mut as_part(places.len() + index, count, on_progress),
+            )?);
+        }
+        for (path, text) in self.world_files(output)? {
+            fs::write(place(&path)?, text).map_err(failed(&path))?;
         }
         let json = format!("{:#}\n", self.json(&names));
         if let (Some(copy), [level]) = (&self.options.embed, self.world.paths()) {
@@ -205,6 +281,12 @@ impl Map<'_> {
             let (position, colour) = (marker.position, format!("#{:08x}", u32::from_be_bytes(marker.colour.0)));
             json!({ "position": position, "label": marker.label, "symbol": marker.symbol, "colour": colour, "floor": info.floor_at(position) })
         });
+        let (vantage, side) = (&self.frame.vantage, self.options.view.unwrap_or(Side::Top).to_possible_value());
+        let axes = [0, 1].map(|axis| {
+            let from_pixel =
+                self.written_along(vantage.coordinates.matrix3.row(axis), vantage.coordinates.translation[axis]);
+            json!({ "name": vantage.names[axis], "from_pixel": from_pixel })
+        });
         json!({
             "version": gigashot_map::VERSION,
             "width": info.width,
@@ -212,6 +294,11 @@ impl Map<'_> {
             "resolution": self.frame.resolution,
             "up": if self.options.up() == Up::Y { "y" } else { "z" },
             "world_to_pixel": info.world_to_pixel,
+            "view": side.as_ref().filter(|_| self.options.plane.is_none()).map_or("plane", |side| side.get_name()),
+            "axes": axes,
+            "pixel_to_ground": self.georeference().pixel_to_ground,
+            "crs": self.options.crs,
+            "offset": self.options.offset.map(|offset| offset.0),
             "floors": Vec::from_iter(floors),
             "markers": Vec::from_iter(markers),
         })
@@ -241,7 +328,10 @@ fn compare(fresh: &Path, committed: &Path, stale: &mut Vec<PathBuf>) -> io::Resu
 }
 
 fn is_same(fresh: &Path, committed: &Path) -> io::Result<bool> {
-    if fresh.extension().is_some_and(|extension| extension == "json" || extension == "html" || extension == "dzi") {
+    if fresh
+        .extension()
+        .is_some_and(|extension| ["json", "html", "dzi", "pgw", "jgw", "xml"].iter().any(|&text| extension == text))
+    {
         // Git may have changed the line ends.
         return Ok(fs::read_to_string(fresh)?.lines().eq(fs::read_to_string(committed)?.lines()));
     }

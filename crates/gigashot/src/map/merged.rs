@@ -5,18 +5,23 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use gigashot_image::{Format, OutputOptions, Page, Staging};
+use gigashot_image::{Format, Georeference, OutputOptions, Page, Staging};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     MapOptions,
-    files::{check_names, failed, image_names, json_path, web_page},
+    files::{check_names, failed, image_names, json_path, placed, web_page},
+    world_file,
 };
 use crate::{Error, options::require};
 
 pub(crate) struct MergedMap {
     json: Value,
-    path: PathBuf,
+    /// The JSON and any world file, with their text.
+    files: Vec<(PathBuf, String)>,
+    /// Those to merge with.
+    pub options: OutputOptions,
 }
 
 impl MergedMap {
@@ -27,7 +32,10 @@ impl MergedMap {
         require(options.region.is_none(), "a merge cannot crop a map; give --region when baking the shards")?;
         check_names(output, &MapOptions::default())?;
         *image = image_names(output, format, 1).remove(0).into();
-        Ok(Some(Self { json, path: json_path(output, format) }))
+        let (place, mut files) =
+            (Georeference::deserialize(&json).ok(), vec![(json_path(output, format), format!("{json:#}\n"))]);
+        files.extend(place.iter().flat_map(|place| world_file::beside(output, place, data["world_file"] == true)));
+        Ok(Some(Self { json, files, options: placed(options, format, place) }))
     }
 
     pub fn page(&self) -> Page {
@@ -37,11 +45,13 @@ impl MergedMap {
         web_page(map, Vec::new())
     }
 
-    /// Writes the JSON, and returns its path.
-    pub fn save(self) -> Result<PathBuf, Error> {
+    /// Writes the files that go beside the image, and returns their paths.
+    pub fn save(self) -> Result<Vec<PathBuf>, Error> {
         let mut staging = Staging::default();
-        fs::write(staging.place_for(&self.path)?, format!("{:#}\n", self.json)).map_err(failed(&self.path))?;
+        for (path, text) in &self.files {
+            fs::write(staging.place_for(path)?, text).map_err(failed(path))?;
+        }
         staging.commit()?;
-        Ok(self.path)
+        Ok(self.files.into_iter().map(|(path, _)| path).collect())
     }
 }

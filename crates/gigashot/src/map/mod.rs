@@ -1,32 +1,48 @@
-//! True-scale maps from above, with the transform that puts world points on them.
+//! True-scale maps, orthophotos and sections, with the transform that puts world points on them.
 
 mod field;
 mod files;
 mod frame;
+mod heights;
 mod markers;
 mod merged;
 mod options;
 mod outlines;
 mod project;
+mod roofs;
 mod section;
 mod sheet;
+mod slab;
 mod speck;
 mod storeys;
+mod survey;
 mod triangles;
+mod vantage;
+mod world_file;
 
 use std::{path::Path, sync::Arc};
 
 use gigashot_draw::Overlay;
+pub use gigashot_image::{Crs, Georeference};
 use gigashot_image::{Format, Image, ImageSize, OnProgress, PixelFormat, Size, Source};
 pub use gigashot_map::{Floor, MapInfo};
+use glam::DVec3;
 pub(crate) use merged::MergedMap;
 pub use options::{Below, Floors, MapOptions, Rectangle};
 pub use project::{Level, read_project};
 pub use storeys::Storey;
+pub use survey::{CutLine, Depths, Offset, Plane, Scale};
 
 use self::{frame::Frame, markers::Marker, sheet::Sheet};
 use crate::{
-    Error, Surface, World, error::tolerate, overlay::Artwork, render::check_output, subject::Subject,
+    Error, Surface, World,
+    compass::Compass,
+    error::tolerate,
+    options::{Up, require},
+    overlay::Artwork,
+    render::check_output,
+    scene,
+    subject::Subject,
     threads::on_threads,
 };
 
@@ -76,12 +92,12 @@ impl World {
         let largest = ImageSize::LongerSide(gigashot_image::MAX_SIDE);
         match check_output(
             output.as_ref(),
-            options.resolution.map_or(options.image_size(), |_| largest),
+            if options.has_resolution() { largest } else { options.image_size() },
             options.background().has_alpha(),
             &options.output,
         ) {
             // With a resolution, only the level can tell whether the size will do.
-            Err(Error::Output(gigashot_image::OutputError::Limit(_))) if options.resolution.is_some() => {}
+            Err(Error::Output(gigashot_image::OutputError::Limit(_))) if options.has_resolution() => {}
             outcome => outcome?,
         }
         Self::open_with(scenes, &options.loading, &options.output)
@@ -90,27 +106,52 @@ impl World {
     fn map_in_blocks(&self, options: &MapOptions, is_texture: bool) -> Result<Map<'_>, Error> {
         options.check()?;
         self.check_loading(&options.loading)?;
-        let options = &options.for_scene(self.scene());
         on_threads(&options.output, || {
-            let (subject, mut output) = (self.subject(&options.selection)?, options.output.clone());
+            let (subject, options) = (self.surveyed(options)?, &options.for_scene(self.scene()));
+            let mut output = options.output.clone();
             let frame = Frame::new(&subject, options, &mut output, if is_texture { 4 } else { 1 })?;
+            require(
+                options.crs.is_none() || frame.is_level(options),
+                "--crs places an image on the ground, where a wall or a section does not lie; leave it out",
+            )?;
             let storeys = storeys::storeys(&subject, &frame, options);
             let (markers, idle) = markers::gather(subject.scene(), &options.markers)?;
-            let (name, [bottom, top], mut warnings) = (subject.name(), frame.heights, subject.warnings().to_vec());
-            warnings.extend(options.bounds.is_none().then(|| speck::warning(&subject, options.up())).flatten());
+            let (name, mut warnings) = (subject.name(), subject.warnings().to_vec());
+            warnings.extend(
+                (options.bounds.is_none() && !options.is_section())
+                    .then(|| speck::warning(&subject, options.up()))
+                    .flatten(),
+            );
             warnings.extend(idle.iter().map(|pattern| format!("{name}: --markers `{pattern}` matches no node")));
-            if let Some(cut) = storeys[0].cut.filter(|&cut| cut < bottom) {
-                let remedy = format!("the level's heights run from {bottom} to {top}");
+            let front = options.slab.unwrap_or_default().front;
+            if let Some(cut) = storeys[0]
+                .cut
+                .filter(|&cut| frame.vantage.nearness(cut) + front < frame.heights[0] - 1e-3 * frame.resolution)
+            {
+                let (first, last) = frame.vantage.span(frame.heights);
+                let what = if options.is_from_above() { "the level's heights run" } else { "along the view it runs" };
+                let remedy = format!("{what} from {first} to {last}");
                 return Err(Error::Missing(format!("{name}: a cut at {cut} leaves nothing to draw; {remedy}")));
             }
+            let hint = if options.offset.is_some() { ", which with --offset are eastings and northings" } else { "" };
             warnings.extend(
-                (!frame.shows(subject.hull())).then(|| format!("{name}: none of the level lies within --bounds")),
+                (!frame.shows(subject.hull())).then(|| format!("{name}: none of the level lies within --bounds{hint}")),
             );
             let artwork = Artwork::new(&options.overlay, frame.size)?;
             warnings.extend_from_slice(&artwork.warnings);
             let (warnings, options) = (tolerate(warnings, options.strict)?, MapOptions { output, ..options.clone() });
             Ok(Map { world: self, subject, options, frame, storeys, markers, artwork, warnings })
         })?
+    }
+
+    /// What a map draws, in the coordinates that its options speak of.
+    fn surveyed(&self, options: &MapOptions) -> Result<Arc<Subject>, Error> {
+        let subject = self.subject(&options.selection)?;
+        let Some(Offset(origin)) = options.offset else { return Ok(subject) };
+        let mut scene = self.scene().clone();
+        let up = if Up::of(options.up, &scene) == Up::Y { scene::Up::Y } else { scene::Up::Z };
+        scene.place_in_survey(up, origin)?;
+        Ok(Arc::new(Subject::new(subject.name(), &Arc::new(scene), &options.selection)?))
     }
 }
 
@@ -153,13 +194,37 @@ impl Map<'_> {
         info
     }
 
+    /// Where the pixels that are written lie: at an easting and a northing if the view is straight down or up, and
+    /// otherwise so far to the right and so far up.
+    pub fn georeference(&self) -> Georeference {
+        let (vantage, ground) = (&self.frame.vantage, Compass::new(self.options.up()));
+        let (axes, origin) = match self.frame.is_level(&self.options) {
+            true => (ground, DVec3::ZERO),
+            false => (vantage.sheet, vantage.point(DVec3::ZERO)),
+        };
+        let pixel_to_ground = [axes.east, axes.north].map(|axis| self.written_along(axis, -axis.dot(origin)));
+        Georeference { pixel_to_ground, crs: self.options.crs }
+    }
+
+    /// Like [`Frame::measured_along`], for the pixels that are written.
+    fn written_along(&self, direction: DVec3, offset: f64) -> [f64; 3] {
+        let [a, b, c] = self.frame.measured_along(direction, offset);
+        let [x, y] = self.options.output.region.map_or([0; 2], |region| [region.x, region.y]).map(f64::from);
+        [a, b, c + a * x + b * y]
+    }
+
     /// Draws every floor into memory.
     pub fn bake(&self, format: PixelFormat, on_progress: &mut OnProgress<'_>) -> Result<BakedMap, Error> {
         let (mut images, mut warnings) = (Vec::new(), self.warnings.clone());
         for index in 0..self.storeys.len() {
             let sheet = self.prepare(index, format == PixelFormat::LinearRgbaF32, true)?;
             images.push(self.draw(sheet, &mut warnings, |source| {
-                Ok(Image::paint(source, format, &self.options.output, &mut self.as_part(index, on_progress))?)
+                Ok(Image::paint(
+                    source,
+                    format,
+                    &self.options.output,
+                    &mut as_part(index, self.storeys.len(), on_progress),
+                )?)
             })?);
         }
         Ok(BakedMap { info: self.written_info(), images, warnings })
@@ -206,15 +271,15 @@ impl Map<'_> {
         }
         consume(&Overlay::new(&renderer, &sheet.drawing)?)
     }
+}
 
-    /// Reports one floor's progress as part of the whole map's.
-    fn as_part<'p>(&self, index: usize, on_progress: &'p mut OnProgress<'_>) -> Box<OnProgress<'p>> {
-        let (index, count) = (index as u64, self.storeys.len() as u64);
-        Box::new(move |mut progress| {
-            (progress.done, progress.total) = (index * progress.total + progress.done, count * progress.total);
-            on_progress(progress)
-        })
-    }
+/// Reports the progress of one of `count` images as part of the whole map's.
+fn as_part<'p>(index: usize, count: usize, on_progress: &'p mut OnProgress<'_>) -> Box<OnProgress<'p>> {
+    let (index, count) = (index as u64, count as u64);
+    Box::new(move |mut progress| {
+        (progress.done, progress.total) = (index * progress.total + progress.done, count * progress.total);
+        on_progress(progress)
+    })
 }
 
 /// A text file, less the byte-order mark that some editors put first.

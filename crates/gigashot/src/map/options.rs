@@ -2,12 +2,17 @@
 
 use std::{path::PathBuf, str::FromStr};
 
+use gigashot_image::{Crs, Dpi};
+use gigashot_scene::{Scene, unit_length};
 use serde::Deserialize;
 
+use super::{CutLine, Depths, Offset, Plane, Scale};
 use crate::{
     Error,
+    compass::Compass,
     options::{
-        Background, ImageSize, Loading, LookOptions, OutputOptions, OverlayOptions, Selection, Spacing, Up, require,
+        Background, ImageSize, Loading, LookOptions, OutputOptions, OverlayOptions, Selection, Side, Spacing, Style,
+        Up, require,
         text::{from_text, list, numbers},
     },
 };
@@ -28,7 +33,11 @@ pub struct MapOptions {
     #[arg(long, value_name = "UNITS", allow_negative_numbers = true, help_heading = "Frame")]
     pub resolution: Option<f64>,
 
-    /// Frame this rectangle, whatever the level holds: X and Z where Y is up, X and Y where Z is
+    /// A scale in print, at --dpi (300 unless given), in place of --size
+    #[arg(long, value_name = "1:N", help_heading = "Frame")]
+    pub scale: Option<Scale>,
+
+    /// Frame this rectangle, whatever the level holds. From above: X and Z where Y is up, X and Y where Z is
     #[arg(long, value_name = "A0,B0,A1,B1", allow_hyphen_values = true, help_heading = "Frame")]
     pub bounds: Option<Rectangle>,
 
@@ -40,7 +49,35 @@ pub struct MapOptions {
     #[arg(long, value_name = "DEG", default_value = "0", allow_negative_numbers = true, help_heading = "Frame")]
     pub north: f64,
 
-    /// Hide what is above this height
+    /// Look from this side (top unless given)
+    #[arg(long, value_name = "SIDE", help_heading = "Walls and sections")]
+    pub view: Option<Side>,
+
+    /// Face the plane through three points, with the first left of the second
+    #[arg(long, value_name = "X,Y,Z:X,Y,Z:X,Y,Z", allow_hyphen_values = true, help_heading = "Walls and sections")]
+    pub plane: Option<Plane>,
+
+    /// Show only this much in front of the --plane or --cut, and behind it (all behind unless given)
+    #[arg(long, value_name = "FRONT[,BEHIND]", allow_hyphen_values = true, help_heading = "Walls and sections")]
+    pub slab: Option<Depths>,
+
+    /// The colour of what the cut passes through (near black unless given)
+    #[arg(long, value_name = "COLOUR|off", help_heading = "Walls and sections")]
+    pub cut_line: Option<CutLine>,
+
+    /// The easting, northing and height of the scene's origin. All other coordinates are then the survey's
+    #[arg(long, value_name = "E,N,H", allow_hyphen_values = true, help_heading = "Survey")]
+    pub offset: Option<Offset>,
+
+    /// The projected system that the coordinates are in; EPSG:N+M names that of the heights too
+    #[arg(long, value_name = "EPSG:N", help_heading = "Survey")]
+    pub crs: Option<Crs>,
+
+    /// Also write each pixel's height, or distance from the --plane, as a float GeoTIFF
+    #[arg(long, value_name = "FILE.tif", help_heading = "Survey")]
+    pub heights: Option<PathBuf>,
+
+    /// Hide what is above this height; from a side, what is nearer than this coordinate
     #[arg(long, value_name = "HEIGHT", allow_negative_numbers = true, help_heading = "Interiors")]
     pub cut: Option<f64>,
 
@@ -68,7 +105,7 @@ pub struct MapOptions {
     #[arg(long, help_heading = "Drawn over the map")]
     pub scale_bar: bool,
 
-    /// What the scale bar calls a world unit (the file's unless given, or else m)
+    /// The scene's unit of length, for --scale and the scale bar (the file's unless given, or else m)
     #[arg(long, value_name = "NAME", help_heading = "Drawn over the map")]
     pub unit: Option<String>,
 
@@ -116,8 +153,13 @@ impl MapOptions {
         let is_length = |length: f64| (1e-30..1e30).contains(&length);
         let is_place = |place: &f64| place.abs() < 1e30;
         require(
-            self.size.is_none() || self.resolution.is_none(),
-            "--size and --resolution each set the size; give only one",
+            [self.size.is_some(), self.resolution.is_some(), self.scale.is_some()].into_iter().filter(|&is| is).count()
+                < 2,
+            "--size, --resolution and --scale each set the size; give only one",
+        )?;
+        require(
+            self.scale.is_none_or(|Scale(ratio)| (1e-9..1e12).contains(&ratio)),
+            "--scale must be from 1e9:1 to 1:1e12",
         )?;
         require(self.resolution.is_none_or(is_length), "--resolution must be above 0")?;
         require(self.head_height.is_none_or(is_length), "--head-height must be above 0")?;
@@ -134,20 +176,94 @@ impl MapOptions {
             "--below says how lower floors show; give --floors too",
         )?;
         require(self.grid.is_none_or(Spacing::is_valid), "--grid must be above 0")?;
-        require(self.unit.is_none() || self.scale_bar, "--unit names the scale bar's unit; give --scale-bar too")?;
+        require(
+            self.unit.is_none() || self.scale_bar || self.scale.is_some(),
+            "--unit is for --scale and --scale-bar; give one of them too",
+        )?;
+        require(
+            self.scale.is_none() || self.unit.as_deref().is_none_or(|unit| unit_length(unit).is_some()),
+            "with --scale, --unit is one of µm, mm, cm, dm, m, km, in, ft and yd",
+        )?;
+        require(self.offset.is_none_or(|Offset(origin)| origin.iter().all(is_place)), "--offset must be finite")?;
+        require(
+            self.offset.is_none() || self.embed.is_none(),
+            "an embedded map must be in its level's own coordinates; leave out --offset or --embed",
+        )?;
+        self.check_view()?;
         self.overlay.check()?;
         self.look.check()
     }
 
-    /// These options, with what they leave open taken from the scene's axes and unit.
-    pub(super) fn for_scene(&self, scene: &gigashot_scene::Scene) -> Self {
+    fn check_view(&self) -> Result<(), Error> {
+        require(self.view.is_none() || self.plane.is_none(), "--view and --plane each set the view; give only one")?;
+        let is_plane =
+            |plane: Plane| plane.0.as_flattened().iter().all(|at| at.abs() < 1e30) && plane.normal().length() > 0.0;
+        require(self.plane.is_none_or(is_plane), "--plane needs three finite points that are not in a line")?;
+        require(self.plane.is_none() || self.cut.is_none(), "--plane is cut with --slab, not --cut; try --slab 0")?;
+        let from_above = [
+            ("--floors", self.floors.is_some()),
+            ("--north-arrow", self.north_arrow),
+            ("--style plan", self.look.style == Style::Plan),
+        ];
+        if let Some((flag, _)) = from_above.into_iter().find(|&(_, is_given)| is_given && !self.is_from_above()) {
+            return Err(Error::Usage(format!("{flag} is for maps from above; leave it out, or --view and --plane")));
+        }
+        if let Some(Depths { front, behind }) = self.slab {
+            require(
+                self.plane.is_some() || self.cut.is_some(),
+                "--slab lies about a plane; give --plane or --cut too",
+            )?;
+            let is_depth = |depth: f64| (0.0..1e30).contains(&depth);
+            require(is_depth(front) && behind.is_none_or(is_depth), "--slab takes distances of 0 or more")?;
+        }
+        require(
+            self.cut_line.is_none() || self.cut.is_some() || self.floors.is_some() || self.slab.is_some(),
+            "--cut-line is drawn where there is a cut; give --cut, --floors or --slab too",
+        )
+    }
+
+    /// These options, with what they leave open taken from the scene's axes and unit, and a scale's resolution.
+    pub(super) fn for_scene(&self, scene: &Scene) -> Self {
+        let metres = self.unit.as_deref().and_then(unit_length).or(scene.unit());
         let unit = scene.unit().map(|_| scene.unit_name().unwrap_or("units").into()).filter(|_| self.scale_bar);
+        let mut output = self.output.clone();
+        let printed =
+            |Scale(ratio)| ratio * 0.0254 / output.dpi.get_or_insert(Dpi::PRINT).get() / metres.unwrap_or(1.0);
         Self {
-            up: Some(Up::of(self.up, scene)),
-            head_height: self.head_height.or(scene.unit().map(|metres| self.head() / metres)),
+            resolution: self.resolution.or(self.scale.map(printed)),
+            up: Some(if self.offset.is_some() { Up::Z } else { Up::of(self.up, scene) }),
+            head_height: self.head_height.or(metres.map(|metres| self.head() / metres)),
             unit: self.unit.clone().or(unit),
+            output,
             ..self.clone()
         }
+    }
+
+    pub(super) fn is_from_above(&self) -> bool {
+        self.plane.is_none() && self.view.is_none_or(|side| side == Side::Top)
+    }
+
+    /// Whether a cut is a survey's section, and not the floor plan of a level.
+    pub(super) fn is_section(&self) -> bool {
+        self.slab.is_some() || !self.is_from_above()
+    }
+
+    /// Whether the size follows from the scene's.
+    pub(super) fn has_resolution(&self) -> bool {
+        self.resolution.is_some() || self.scale.is_some()
+    }
+
+    pub(super) fn wants_world_file(&self) -> bool {
+        self.has_resolution()
+            || self.crs.is_some()
+            || self.offset.is_some()
+            || self.heights.is_some()
+            || self.is_section()
+    }
+
+    /// The scene's directions, with north where the options put it.
+    pub(super) fn compass(&self) -> Compass {
+        Compass::new(self.up()).turned(self.north)
     }
 
     pub(super) fn up(&self) -> Up {

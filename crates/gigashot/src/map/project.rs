@@ -53,7 +53,11 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Level>, String> {
     let mut written = std::collections::HashSet::new();
     for level in &levels {
         // Maps that differ only in format would share their JSON.
-        for path in [Some(level.output.with_extension("map.json")), level.options.embed.clone()].into_iter().flatten() {
+        for path in
+            [Some(level.output.with_extension("map.json")), level.options.embed.clone(), level.options.heights.clone()]
+                .into_iter()
+                .flatten()
+        {
             if let Some(path) = written.replace(path) {
                 return Err(format!("two levels would write {}; give each an output of its own", path.display()));
             }
@@ -69,8 +73,9 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Level>, String> {
 fn level(own: Table, shared: &Table, folder: &Path) -> Result<Level, String> {
     check_keys(&own, &option_keys().chain(["scene".into(), "output".into()]).collect::<Vec<_>>())?;
     let mut table = shared.clone();
-    // Of two options that exclude each other, the level's own wins.
-    for pair in [["size", "resolution"], ["cut", "floors"], ["sun", "time-of-day"]] {
+    // Of options that exclude each other, the level's own wins.
+    for pair in [&["size", "resolution", "scale"][..], &["cut", "floors"], &["view", "plane"], &["sun", "time-of-day"]]
+    {
         if pair.iter().any(|key| own.contains_key(*key)) {
             table.retain(|key, _| !pair.contains(&key));
         }
@@ -93,6 +98,7 @@ fn level(own: Table, shared: &Table, folder: &Path) -> Result<Level, String> {
     if let Some(crate::options::Environment::File(file)) = &mut options.look.environment {
         *file = folder.join(&file);
     }
+    options.heights = options.heights.map(|file| folder.join(file));
     options.embed = options.embed.map(|copy| folder.join(copy));
     for file in options.markers.iter_mut().filter(|source| markers::is_file(source)) {
         *file = folder.join(&file).to_string_lossy().into();

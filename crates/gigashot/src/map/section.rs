@@ -41,6 +41,8 @@ struct Chain {
 /// The chains of one node.
 struct Body {
     chains: Vec<Chain>,
+    /// Slim spaces between walls that meet.
+    cells: Vec<Chain>,
     has_lid: bool,
     is_double_sided: bool,
 }
@@ -93,6 +95,7 @@ impl Section {
         };
         let mut edges = Vec::new();
         for body in &self.bodies {
+            edges.extend(body.cells.iter().flat_map(Chain::edges));
             let outer: Vec<_> = body.chains.iter().filter(|chain| chain.area > 0.0).collect();
             let mut hollows = vec![Vec::new(); outer.len()];
             for hollow in body.chains.iter().filter(|chain| chain.area < 0.0) {
@@ -153,7 +156,8 @@ impl Cut {
 
     /// `head` is in pixels.
     fn into_body(mut self, head: f64) -> Body {
-        let key = |point: DVec2| (point * (4096.0 / head)).round().to_array().map(|coordinate| coordinate as i64);
+        let key =
+            |point: DVec2| (point * (4096.0 / head).max(4.0)).round().to_array().map(|coordinate| coordinate as i64);
         self.edges.retain(|edge| key(edge[0]) != key(edge[1]));
         // At each point, the edges that a chain may go on along, and whether that is against their direction. Nothing
         // makes the faces of a double-sided mesh wind the same way.
@@ -185,7 +189,45 @@ impl Cut {
             }
         }
         let area: f64 = chains.iter().map(|chain| chain.area).sum();
-        Body { chains, has_lid: self.lid > 0.9 * area, is_double_sided: self.is_double_sided }
+        let has_junctions = self.is_double_sided && leaving.values().any(|edges| edges.len() > 2);
+        let cells = if has_junctions { self.slim_cells(key, head) } else { Vec::new() };
+        Body { chains, cells, has_lid: self.lid > 0.9 * area, is_double_sided: self.is_double_sided }
+    }
+
+    /// The smallest loops that the edges make, whichever way they run, that are too slim for rooms. Blocks that share
+    /// one wall make no loops of their own, since a chain takes each edge once.
+    fn slim_cells(&self, key: impl Fn(DVec2) -> [i64; 2], head: f64) -> Vec<Chain> {
+        // Each edge has a side 2n that runs its way, and a side 2n + 1 that runs back.
+        let start = |side: usize| self.edges[side / 2][side % 2];
+        let bearing = |side: usize| {
+            let [from, to] = [side, side ^ 1].map(|side| key(start(side)));
+            libm::atan2((to[1] - from[1]) as f64, (to[0] - from[0]) as f64)
+        };
+        let mut sides = Vec::from_iter((0..2 * self.edges.len()).map(|side| (key(start(side)), bearing(side), side)));
+        sides.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        // At its end a side takes the sharpest turn toward its own hand.
+        let mut next = vec![0; sides.len()];
+        for fan in sides.chunk_by(|a, b| a.0 == b.0) {
+            fan.iter()
+                .zip(fan.iter().cycle().skip(fan.len() - 1))
+                .for_each(|(side, before)| next[side.2 ^ 1] = before.2);
+        }
+        let (mut cells, mut owners) = (Vec::new(), vec![None; next.len()]);
+        for first in 0..next.len() {
+            let (mut round, mut side) = (Vec::new(), first);
+            while owners[side].is_none() {
+                round.push(side);
+                (owners[side], side) = (Some(first), next[side]);
+            }
+            // A space that every wall faces is a gap between blocks.
+            if round.iter().any(|side| side % 2 == 0) {
+                let cell = Chain::new(round.iter().chain([&first]).map(|&side| start(side)).collect());
+                let bounding = round.iter().filter(|&&side| owners[side ^ 1] != Some(first));
+                let length: f64 = bounding.map(|&side| start(side).distance(start(side ^ 1))).sum();
+                cells.extend((cell.area > 0.0 && cell.area < SLIM * head * length).then_some(cell));
+            }
+        }
+        cells
     }
 }
 

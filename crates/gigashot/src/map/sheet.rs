@@ -4,7 +4,7 @@ use gigashot_draw::{Cap, Drawing, Furniture, Grid, Shape, furnish};
 use gigashot_render::{HalfSpace, Settings};
 use glam::DVec3;
 
-use super::{Below, Map, Storey, field::Field, outlines, section::Section};
+use super::{Below, CutLine, Map, Storey, field::Field, outlines, section::Section, slab::Slab};
 use crate::{
     Error, light,
     options::{Colour, Samples, Spacing, Style, TimeOfDay},
@@ -15,6 +15,8 @@ use crate::{
 const SMALL_MAP: u64 = 1 << 20;
 /// A plan's lines are found on a grid twice as fine as the map, but no larger than this.
 const LARGEST_FIELD: f64 = 2048.0;
+/// A cut line's width in millimetres on paper.
+const PEN: f64 = 0.35;
 
 pub(super) struct Sheet {
     pub settings: Settings,
@@ -42,34 +44,56 @@ impl Map<'_> {
                 drawing.add(Shape::new().segments(lines, width, Cap::Round), paint(colour));
             }
         }
-        if let Some(cut) = storey.cut {
-            let section = Section::new(&self.subject, frame, cut, self.options.head());
+        if let Some(slab) =
+            self.slab(storey).filter(|_| self.options.cut_line.is_none_or(|CutLine(Colour([.., alpha]))| alpha > 0))
+        {
+            let section = Section::new(&self.subject, frame, slab.plane, self.options.head());
+            let (usual_line, chosen) =
+                (if self.options.look.style == Style::Plan { RIM } else { WALL }, self.options.cut_line);
+            let [line, solid] = [usual_line, WALL].map(|usual| paint(chosen.map_or(usual, |CutLine(colour)| colour)));
             // The solids cover the inner half of each line, and all lines where bodies overlap.
-            drawing.add(
-                section.lines(1.6 * width),
-                paint(if self.options.look.style == Style::Plan { RIM } else { WALL }),
-            );
-            drawing.add(section.solids(), paint(WALL));
+            drawing.add(section.lines(self.pen_width().unwrap_or(1.6 * width)), line);
+            if self.options.slab.is_none_or(|depths| depths.front == 0.0) {
+                drawing.add(section.solids(), solid);
+            }
         }
         drawing.append(self.artwork.drawing.clone());
         let warnings = self.furnish(&mut drawing, index, has_markers)?;
         Ok(Sheet { settings, drawing, warnings })
     }
 
+    fn slab(&self, storey: Storey) -> Option<Slab> {
+        storey.cut.map(|cut| Slab::new(&self.subject, &self.frame.vantage, &self.options, cut))
+    }
+
+    /// The width in pixels of a survey's cut line, which is far finer than a minimap's.
+    pub(super) fn pen_width(&self) -> Option<f64> {
+        let on_paper =
+            self.options.output.dpi.filter(|_| self.options.scale.is_some()).map(|dpi| PEN * dpi.get() / 25.4);
+        on_paper.or(self.options.is_section().then(|| self.frame.longer_side() / 1000.0)).map(|width| width.max(1.5))
+    }
+
+    /// The space that shows.
+    pub(super) fn keep(&self, storey: Storey) -> Vec<HalfSpace> {
+        let (up, range) = (self.frame.vantage.sheet.up, self.slab(storey).map(|slab| slab.range));
+        let least = storey.min.filter(|_| self.options.below == Some(Below::Hide)).or(range.map(|range| range[0]));
+        let side = |(height, inward): (Option<f64>, DVec3)| {
+            height.filter(|height| height.is_finite()).map(|height| HalfSpace { point: up * height, inward })
+        };
+        [(range.map(|range| range[1]), -up), (least, up)].into_iter().filter_map(side).collect()
+    }
+
     fn settings(&self, storey: Storey, linear: bool) -> Result<Settings, Error> {
-        let (frame, mut look) = (&self.frame, self.options.look.clone());
+        let (frame, compass, mut look) = (&self.frame, self.options.compass(), self.options.look.clone());
         look.background = Some(self.options.background());
         look.samples.get_or_insert(if frame.size.area() <= SMALL_MAP { Samples::Sixteen } else { Samples::Four });
-        if look.sun.is_none() && !look.has_panorama() {
+        // From a side the sun follows the eye instead, since at noon a north wall would be dark.
+        if look.sun.is_none() && !look.has_panorama() && self.options.is_from_above() {
             look.time_of_day = look.time_of_day.or(TimeOfDay::new(12, 0));
         }
-        let (up, below) = (frame.compass.up, self.options.below.unwrap_or_default());
-        let side = |height: Option<f64>, inward: DVec3| height.map(|height| HalfSpace { point: up * height, inward });
-        let keep: Vec<_> = [side(storey.cut, -up), side(storey.min.filter(|_| below == Below::Hide), up)]
-            .into_iter()
-            .flatten()
-            .collect();
+        let (keep, below) = (self.keep(storey), self.options.below.unwrap_or_default());
         let heights = match (look.style, storey.floor) {
+            _ if !self.options.is_from_above() => self.subject.heights(compass.up),
             // Each floor takes the middle of the ramp, so that one colour means "level with me" throughout.
             (Style::Plan | Style::Height, Some(floor)) => [-1.0, 1.0].map(|sign| floor + sign * self.options.head()),
             (Style::Plan | Style::Height, _) => Field::new(&self.subject, frame, &keep, 256.0)?.usual_heights(),
@@ -79,21 +103,21 @@ impl Map<'_> {
             keep,
             style: style::resolve(&look, frame.size, || heights),
             dim_below: storey.min.filter(|_| below == Below::Dim),
-            ..light::settings(&self.subject, &look, frame.compass, frame.view().world_from_camera.matrix3, linear)?
+            ..light::settings(&self.subject, &look, compass, frame.view().world_from_camera.matrix3, linear)?
         })
     }
 
     /// Adds the markers, grid, scale bar, arrow and caption, and gives the warnings.
     fn furnish(&self, drawing: &mut Drawing, index: usize, has_markers: bool) -> Result<Vec<String>, Error> {
-        let (options, info, second) = (&self.options, self.info(), self.options.up().ground_axis());
+        let (options, info, vantage) = (&self.options, self.info(), &self.frame.vantage);
         let on_floor = self.markers.iter().filter(|marker| has_markers && info.floor_at(marker.position) == index);
         let markers = on_floor.map(|marker| gigashot_draw::Marker {
-            at: [marker.position[0], marker.position[second]],
+            at: vantage.coordinates.transform_point3(marker.position.into()).truncate().into(),
             symbol: marker.symbol,
             colour: paint(marker.colour),
             label: marker.label.clone(),
         });
-        let grid = |spacing| Grid { spacing, axes: ['X', ['X', 'Y', 'Z'][second]] };
+        let grid = |spacing| Grid { spacing, axes: vantage.names };
         let furniture = Furniture {
             markers: markers.collect(),
             grid: match options.grid.unwrap_or(Spacing::Off) {
@@ -108,7 +132,10 @@ impl Map<'_> {
         if furniture == Furniture::default() {
             return Ok(Vec::new());
         }
-        let ground_to_pixel = info.world_to_pixel.map(|row| [row[0], row[second], row[3]]);
+        let ground_to_pixel = info.world_to_pixel.map(|[a, b, c, d]| {
+            let row = DVec3::new(a, b, c);
+            (vantage.coordinates.matrix3 * row).with_z(row.dot(vantage.point(DVec3::ZERO)) + d).to_array()
+        });
         let left_out =
             furnish(drawing, self.frame.size, ground_to_pixel, &furniture).map_err(|error| error.to_string())?;
         let missing = String::from_iter(left_out.missing_glyphs);

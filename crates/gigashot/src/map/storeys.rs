@@ -6,7 +6,8 @@ use super::{
     Floors, MapOptions,
     frame::Frame,
     options::MOST_FLOORS,
-    triangles::{is_upright, survey, upward_area},
+    roofs,
+    triangles::{survey, upward_area},
 };
 use crate::subject::Subject;
 
@@ -14,6 +15,8 @@ use crate::subject::Subject;
 const SLICES: f64 = 8.0;
 /// A storey has at least this share of the largest one's area.
 const LEAST_AREA: f64 = 0.1;
+/// Storeys are more than this many head heights apart: just room to stand.
+const LEAST_GAP: f64 = 0.9;
 
 /// One image of a map.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,7 +24,7 @@ const LEAST_AREA: f64 = 0.1;
 pub struct Storey {
     /// The height of its floor, if the map has floors.
     pub floor: Option<f64>,
-    /// What is above this is hidden.
+    /// Where it is cut: a height or, from a side, a coordinate along the line of sight. A plane is cut at 0.
     pub cut: Option<f64>,
     /// The least height that it serves.
     pub min: Option<f64>,
@@ -33,7 +36,7 @@ pub struct Storey {
 pub(super) fn storeys(subject: &Subject, frame: &Frame, options: &MapOptions) -> Vec<Storey> {
     let head = options.head();
     let mut floors = match &options.floors {
-        None => return vec![Storey { cut: options.cut, ..Storey::default() }],
+        None => return vec![Storey { cut: options.cut.or(options.slab.map(|_| 0.0)), ..Storey::default() }],
         Some(Floors::Auto) => find_floors(subject, frame, head),
         Some(Floors::At(heights)) => heights.clone(),
     };
@@ -50,7 +53,7 @@ pub(super) fn storeys(subject: &Subject, frame: &Frame, options: &MapOptions) ->
     floors.iter().enumerate().map(storey).collect()
 }
 
-/// The heights with the most level area, at least a head's height apart, short of the roofs.
+/// The heights with the most level area, about a head's height or more apart, short of the roofs.
 fn find_floors(subject: &Subject, frame: &Frame, head: f64) -> Vec<f64> {
     /// For each slice, its area in pixels, and the area and height of its largest triangle.
     type Slices = BTreeMap<i64, [f64; 3]>;
@@ -77,23 +80,12 @@ fn find_floors(subject: &Subject, frame: &Frame, head: f64) -> Vec<f64> {
     peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut floors: Vec<(f64, f64)> = Vec::new();
     for &(area, height) in peaks.iter().take_while(|(area, _)| *area >= LEAST_AREA * peaks[0].0) {
-        if floors.len() < MOST_FLOORS && floors.iter().all(|floor| (floor.1 - height).abs() > 1.1 * head) {
+        if floors.len() < MOST_FLOORS && floors.iter().all(|floor| (floor.1 - height).abs() > LEAST_GAP * head) {
             floors.push((area, height));
         }
     }
     floors.sort_by(|a, b| a.1.total_cmp(&b.1));
-    // A roof is a floor with no walls on it, in a level whose floors have them.
-    let has_walls = |&(area, height): &(f64, f64)| {
-        let height = height + 0.95 * head;
-        let runs = survey(subject, frame, [height; 2], |length: &mut f64, triangle @ [a, b, c]| {
-            let (low, high) = (a.min(*b).min(*c), a.max(*b).max(*c));
-            let span = (high - low).truncate().length();
-
-            *length += if is_upright(triangle, frame) && low.z < height && height < high.z { span / 2.0 } else { 0.0 };
-        });
-        runs.iter().map(|(_, length)| length).sum::<f64>() > area.sqrt()
-    };
-    floors.truncate(floors.iter().rposition(has_walls).map_or(floors.len(), |highest| highest + 1));
+    floors.truncate(roofs::floors_below(subject, frame, &floors, head));
     // To a thousandth of a head's height, so that they read as they were modelled.
     let decimals = (3.0 - libm::log10(head)).ceil().max(0.0) as usize;
     let tidy = |height: f64| format!("{height:.decimals$}").parse().unwrap_or(height) + 0.0;

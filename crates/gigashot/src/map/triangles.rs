@@ -32,7 +32,7 @@ pub(super) fn survey<T: Default + Send>(
     [low, high]: [f64; 2],
     visit: impl Fn(&mut T, &Triangle) + Sync,
 ) -> Vec<(usize, T)> {
-    let (scene, hull, up) = (subject.scene(), subject.hull(), frame.compass.up);
+    let (scene, hull, up) = (subject.scene(), subject.hull(), frame.vantage.sheet.up);
     let reaches = |&index: &usize| hull.placed(index).reach(up) >= low && -hull.placed(index).reach(-up) <= high;
     let runs = (0..scene.instances().len()).into_par_iter().filter(reaches).flat_map(|index| {
         let instance = &scene.instances()[index];

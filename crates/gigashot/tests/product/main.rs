@@ -12,6 +12,7 @@ mod loading;
 mod manual;
 mod map_files;
 mod maps;
+mod orthophotos;
 mod overlays;
 mod resume;
 mod shards;

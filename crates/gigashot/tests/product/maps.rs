@@ -11,7 +11,7 @@ use gigashot::{
 
 use crate::support::{add_box, assert_near, count, flat, white};
 
-fn options(flags: &str) -> MapOptions {
+pub fn options(flags: &str) -> MapOptions {
     #[derive(Parser)]
     struct Flags {
         #[command(flatten)]
@@ -20,19 +20,19 @@ fn options(flags: &str) -> MapOptions {
     Flags::try_parse_from(["test"].into_iter().chain(flags.split_whitespace())).unwrap().options
 }
 
-fn bake(world: &World, flags: &str) -> BakedMap {
+pub fn bake(world: &World, flags: &str) -> BakedMap {
     world.map(&options(flags)).unwrap().bake(PixelFormat::Rgba8, &mut no_progress).unwrap()
 }
 
-fn at(map: &BakedMap, floor: usize, point: [f64; 3]) -> [u8; 4] {
+pub fn at(map: &BakedMap, floor: usize, point: [f64; 3]) -> [u8; 4] {
     let [x, y] = map.info.to_pixel(point);
     map.images[floor].pixel(x as u32, y as u32).try_into().unwrap()
 }
 
-const WALL: [u8; 4] = [0x1b, 0x22, 0x2c, 255];
+pub const WALL: [u8; 4] = [0x1b, 0x22, 0x2c, 255];
 
 /// The middle of the red light in a linear image.
-fn red_centre(image: &Image) -> [f64; 2] {
+pub fn red_centre(image: &Image) -> [f64; 2] {
     let (pixels, width): (Vec<[f32; 4]>, _) = (bytemuck::pod_collect_to_vec(image.bytes()), image.size().width);
     let moment = |weight: &dyn Fn(u32) -> f64| {
         (0..).zip(&pixels).map(|(at, pixel)| f64::from(pixel[0]) * weight(at)).sum::<f64>()
@@ -69,7 +69,7 @@ fn the_transform_says_where_a_point_lands() {
 }
 
 /// Two storeys, 4 high, under a roof. The upper floor leaves X > 5 open.
-fn house() -> World {
+pub fn house() -> World {
     let mut scene = Scene::default();
     add_box(&mut scene, "ground", white(), [0.0, -0.1, 0.0], [10.0, 0.1, 10.0]);
     add_box(&mut scene, "upper", white(), [-2.5, 3.9, 0.0], [7.5, 0.1, 10.0]);
@@ -258,4 +258,69 @@ fn winding_does_not_decide_what_is_solid_in_a_double_sided_mesh_nor_hide_rooms_i
     let room = || walls(4.0, &[0, 1, 2, 3], false);
     assert_eq!([0.0, 5.0].map(|x| is_solid([x, 0.0, 0.0], vec![walls(6.0, &[], false), room()])), [false, true]);
     assert_eq!([0.0, 5.0].map(|x| is_solid([x, 0.0, 0.0], vec![walls(25.0, &[], false), room()])), [false, false]);
+}
+
+#[test]
+fn blocks_that_share_walls_are_solid_but_not_the_gap_or_room_that_they_ring() {
+    // A ring of eight blocks. Each wall is there once, and faces out of one of its blocks.
+    let is_block = |x: i32, z: i32| (0..3).contains(&x) && (0..3).contains(&z) && (x, z) != (1, 1);
+    for (side, is_solid) in [(1.0, true), (5.0, false)] {
+        let (mut scene, mut corners) = (Scene::default(), Vec::new());
+        for (x, z) in (0..9).map(|at| (at % 3, at / 3)).filter(|&(x, z)| is_block(x, z)) {
+            let walls =
+                [([-1, 0], [0, 0, 0, 1]), ([0, 1], [0, 1, 1, 1]), ([1, 0], [1, 1, 1, 0]), ([0, -1], [1, 0, 0, 0])];
+            for (_, [x0, z0, x1, z1]) in
+                walls.into_iter().filter(|([dx, dz], _)| dx + dz > 0 || !is_block(x + dx, z + dz))
+            {
+                let [a, b] = [[x + x0, z + z0], [x + x1, z + z1]]
+                    .map(|[x, z]| [0.0, 3.0].map(|y| [side * x as f32, y, side * z as f32]));
+                corners.extend([a[0], b[0], a[1], a[1], b[0], b[1]]);
+            }
+        }
+        let triangles = Vec::from_iter((0..corners.len() as u32 / 3).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]));
+        let material = scene.add_material(Material { double_sided: true, ..white() }).unwrap();
+        let mesh = scene.add_mesh(Mesh::new(corners, triangles, material)).unwrap();
+        scene.place("blocks", mesh, Transform::at([0.0; 3])).unwrap();
+        let map = bake(&World::new(scene), "--cut 2");
+        for (x, z) in (0..9).map(|at| (at % 3, at / 3)) {
+            let middle = [f64::from(x) + 0.5, 0.0, f64::from(z) + 0.5].map(|at| at * f64::from(side));
+            assert_eq!(at(&map, 0, middle) == WALL, is_solid && is_block(x, z), "{side}: {x},{z}");
+        }
+    }
+}
+
+#[test]
+fn an_open_top_is_a_floor_only_if_stairs_lead_there_or_walls_ring_it() {
+    let floors = |extra: &dyn Fn(&mut Scene)| {
+        let mut scene = Scene::default();
+        add_box(&mut scene, "ground", white(), [0.0, -0.1, 0.0], [10.0, 0.1, 10.0]);
+        add_box(&mut scene, "top", white(), [0.0, 1.9, 0.0], [10.0, 0.1, 10.0]);
+        add_box(&mut scene, "tower", white(), [0.0, 4.0, 0.0], [0.5, 4.0, 8.0]);
+        extra(&mut scene);
+        Vec::from_iter(
+            World::new(scene).map(&options("--floors auto")).unwrap().storeys().iter().flat_map(|storey| storey.floor),
+        )
+    };
+    assert_eq!(floors(&|_| {}), [0.0]);
+    let step = |scene: &mut Scene, at: f64| add_box(scene, "", white(), [10.5, 0.2 * at, 0.3 * at], [0.5, 0.01, 0.15]);
+    assert_eq!(floors(&|scene| (0..=10).for_each(|at| step(scene, at.into()))), [0.0, 2.0]);
+    let parapets = |scene: &mut Scene| {
+        for sign in [-10.0, 10.0] {
+            add_box(scene, "", white(), [sign, 2.5, 0.0], [0.05, 0.5, 10.0]);
+            add_box(scene, "", white(), [0.0, 2.5, sign], [10.0, 0.5, 0.05]);
+        }
+    };
+    assert_eq!(floors(&parapets), [0.0, 2.0]);
+}
+
+#[test]
+fn the_floors_of_real_levels_are_found() {
+    let Some(corpus) = gigashot_testkit::corpus() else { return };
+    for (level, expected) in
+        [("tower/tower.glb", &[1.0, 3.0, 5.0, 7.0, 9.0, 11.0][..]), ("zdm2/zdm2.glb", &[-7.0, -4.0, 0.0])]
+    {
+        let world = World::open([corpus.join("levels").join(level)]).unwrap();
+        let map = world.map(&options("--floors auto")).unwrap();
+        assert_eq!(Vec::from_iter(map.storeys().iter().flat_map(|storey| storey.floor.map(f64::round))), expected);
+    }
 }

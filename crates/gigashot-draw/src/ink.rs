@@ -135,9 +135,8 @@ impl Picture {
                 words.iter_mut().zip(at).for_each(|(word, at)| *word = i32::from_le_bytes(pixels[at as usize]));
                 let words = I::new(simd, words);
                 let alpha = words.shr_unsigned(24).to_float() * (1.0 / 255.0) * upright * level;
-                for channel in 0..3 {
-                    sum[channel] = sum[channel]
-                        + (words.shr_unsigned(8 * channel as u32) & 255).to_float() * (1.0 / 255.0) * alpha;
+                for (sum, shift) in sum.iter_mut().zip([0, 8, 16]) {
+                    *sum = *sum + (words.shr_unsigned(shift) & 255).to_float() * (1.0 / 255.0) * alpha;
                 }
                 sum[3] = sum[3] + alpha;
             }

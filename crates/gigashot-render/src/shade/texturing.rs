@@ -16,7 +16,7 @@ const WIDEST_BLUR: f32 = 0.18;
 impl<S: Simd> Run<'_, '_, S> {
     #[inline(never)]
     pub(super) fn read_maps(&mut self, simd: S, program: &Program, attributes: &Attributes) {
-        let mut located: Option<&Map> = None;
+        let mut located: Option<(usize, &Map)> = None;
         outlined!(
             simd,
             for (role, map) in program.maps.iter().enumerate() {
@@ -24,10 +24,16 @@ impl<S: Simd> Run<'_, '_, S> {
                 let is_read = role != Role::BaseColour as usize || program.material.flat_colour.is_none();
                 let Some(map) = map.as_ref().filter(|_| is_read) else { continue };
                 let (texels, sampler) = (&*map.texels, &map.sampler);
-                let lies_alike = |last: &Map| {
+                let lies_alike = |(_, last): &(usize, &Map)| {
                     (last.channel, last.sampler) == (map.channel, map.sampler) && last.texels.is_laid_out_like(texels)
                 };
-                if !located.replace(map).is_some_and(lies_alike) {
+                let alike = located.replace((role, map)).filter(lies_alike);
+                // Occlusion often shares its image with metal and roughness.
+                if let Some((same, _)) = alike.filter(|(_, last)| std::ptr::eq(&*last.texels, texels)) {
+                    self.points.iter_mut().for_each(|point| point.maps[role] = point.maps[same]);
+                    continue;
+                }
+                if alike.is_none() {
                     for (packet, point) in self.each() {
                         let (uv, slopes) = Picker::new(simd, &packet.surfaces)
                             .with_slopes(&attributes.uvs[map.channel], &point.offset);
@@ -38,6 +44,7 @@ impl<S: Simd> Run<'_, '_, S> {
                         self.reader.locate(texels, sampler, &point.spot);
                     }
                 }
+                self.reader.prefetch(texels);
                 for (packet, point) in self.points.iter_mut().enumerate() {
                     point.maps[role] = self.reader.read(packet, texels);
                 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use gigashot_lanes::{F, I, Isa, LANES, Mask, Simd, dispatch};
-use gigashot_scene::{Mesh, Texture};
+use gigashot_scene::{Image, Mesh, Texture};
 use rayon::prelude::*;
 
 use super::{
@@ -21,7 +21,9 @@ use crate::{
 
 /// A texture with fewer texels, or fewer for each triangle under it, is quicker to keep whole than to think about.
 const LEAST_TEXELS: u64 = 1 << 18;
-const LEAST_TEXELS_PER_TRIANGLE: u64 = 4;
+const LEAST_TEXELS_PER_TRIANGLE: u64 = 24;
+/// With more texels than this in all, memory matters more, and one for each triangle is enough.
+const MANY_TEXELS: u64 = 1 << 27;
 
 /// Scans have slivers whose UVs are noise. Triangles with fewer pixels than this may be left without their level, as
 /// long as together they have no more than this share of the mesh's pixels.
@@ -38,17 +40,21 @@ pub fn finest_levels(stage: &Stage, projection: &Projection, uses: &[Uses], isa:
     for mesh in scene.instances().iter().map(|instance| &scene.meshes()[instance.mesh]) {
         triangles[mesh.material] += mesh.triangles.len() as u64;
     }
+    let texels = |image: &Image| image.size().map(u64::from).iter().product::<u64>();
+    let are_many = scene.images().iter().map(texels).sum::<u64>() > MANY_TEXELS;
+    let per_triangle = if are_many { 1 } else { LEAST_TEXELS_PER_TRIANGLE };
     let mut work = BTreeMap::<Key, u64>::new();
     for (uses, triangles) in uses.iter().zip(triangles) {
         for (texture, content) in uses {
-            let cost = if texture.sampler.mip.is_some() { triangles * LEAST_TEXELS_PER_TRIANGLE } else { u64::MAX };
+            let cost = if texture.sampler.mip.is_some() { triangles * per_triangle } else { u64::MAX };
             let work = work.entry(Key::new(texture, *content)).or_insert(LEAST_TEXELS);
             *work = work.saturating_add(cost);
         }
     }
-    let texels = |key: &Key| scene.images()[key.image].size().map(u64::from).iter().product::<u64>();
-    let mut finest: BTreeMap<_, _> =
-        work.into_iter().map(|(key, work)| (key, if work <= texels(&key) { NONE } else { 0 })).collect();
+    let mut finest: BTreeMap<_, _> = work
+        .into_iter()
+        .map(|(key, work)| (key, if work <= texels(&scene.images()[key.image]) { NONE } else { 0 }))
+        .collect();
     if finest.values().all(|&level| level == 0) {
         return finest;
     }

@@ -7,16 +7,12 @@ use gigashot_scene::{Filter, Sampler};
 
 use super::{
     Spot, Texels,
-    smooth::{Curve, Patches},
+    smooth::{Curve, Patches, are_rough},
     spot::{Probes, nearest_place, wrap},
     store::Store,
     texels::MASKS,
 };
 use crate::vector::Triple;
-
-/// The squared extent of a pixel, in texels, at which smoothing begins and at which it is whole: a magnification of 3
-/// and of 4. Below that a cell has too few pixels to show that it is bilinear.
-const SMOOTHING: [f32; 2] = [1.0 / 9.0, 1.0 / 16.0];
 
 /// Four texels of one level for each lane.
 #[derive(Clone, Copy)]
@@ -29,6 +25,8 @@ struct Cell<S: Simd> {
 /// A packet's cells, and its curve if it has one.
 struct Footprint {
     cells: Range<usize>,
+    /// Whether only the first texel of each cell counts.
+    is_nearest: bool,
     curve: Option<usize>,
 }
 
@@ -64,20 +62,18 @@ impl<S: Simd> Reader<S> {
             (Filter::Nearest, Filter::Linear) => Some(spot.span.le(1.01)),
             (Filter::Nearest, Filter::Nearest) => Some(Mask::from_bits(simd, u32::MAX)),
         };
-        let (mut share, mut curve) = (F::splat(simd, 1.0), None);
-        if sampler.magnify == Filter::Linear && texels.finest == 0 && spot.span.lt(SMOOTHING[0]).any() {
-            share = ((spot.span - SMOOTHING[1]) * (1.0 / (SMOOTHING[0] - SMOOTHING[1]))).clamp(0.0, 1.0);
+        let mut curve = None;
+        if sampler.magnify == Filter::Linear && texels.finest == 0 && Curve::shows(spot.span) {
             curve = Some(self.curves.len());
-            self.curves.push(Curve::new(texels, wrapped(spot.uv, sampler), -share + 1.0));
+            self.curves.push(Curve::new(texels, spot.wrapped, spot.span));
         }
-        match &spot.probes {
-            Some(probes) => self.add_probes(texels, sampler, spot.uv, probes, nearest, share),
-            None if curve.is_some() && !share.gt(0.0).any() => {}
-            None => {
-                self.cells.push(Level::one(simd, texels, 0).cell(texels, wrapped(spot.uv, sampler), nearest, share))
-            }
+        match (&spot.probes, curve) {
+            (Some(probes), _) => self.add_probes(texels, sampler, probes, nearest),
+            (None, Some(curve)) if self.curves[curve].is_one_patch() => {}
+            _ => self.cells.push(Level::one(simd, texels, 0).cell(texels, spot.wrapped, nearest, F::splat(simd, 1.0))),
         }
-        self.footprints.push(Footprint { cells: first..self.cells.len(), curve });
+        let is_nearest = nearest.is_some_and(Mask::all);
+        self.footprints.push(Footprint { cells: first..self.cells.len(), is_nearest, curve });
     }
 
     #[inline(always)]
@@ -85,50 +81,61 @@ impl<S: Simd> Reader<S> {
         &mut self,
         texels: &Texels,
         sampler: &Sampler,
-        uv: [F<S>; 2],
-        &Probes { detail, count, step }: &Probes<S>,
+        &Probes { uv, detail, count, step }: &Probes<S>,
         nearest: Option<Mask<S>>,
-        share: F<S>,
     ) {
         let last = texels.store.layout.starts.len() as i32 - 1;
         let detail = if sampler.mip == Some(Filter::Nearest) { (detail + 127) & !255 } else { detail };
         let detail = detail.clamp((texels.finest as i32) << 8, last << 8);
-        let share = share * (1.0 / count as f32);
-        let coarse = share * (detail & 255).to_float() * (1.0 / 256.0);
+        let share = F::splat(self.simd, 1.0 / count as f32);
+        let coarse = (detail & 255).to_float() * (1.0 / 256.0 / count as f32);
         for pass in 0..1 + i32::from((detail & 255).gt(0).any()) {
             let level = Level::each(texels, ((detail >> 8) + pass).min(last));
             let share = if pass == 0 { share - coarse } else { coarse };
             for probe in 0..count {
                 let along = probe as f32 - 0.5 * (count - 1) as f32;
-                let uv = wrapped(each!(axis in 2 => step[axis].mul_add(along, uv[axis])), sampler);
+                let uv = each!(axis in 2 => wrap(step[axis].mul_add(along, uv[axis]), sampler.wrap[axis]));
                 self.cells.push(level.cell(texels, uv, nearest, share));
             }
+        }
+    }
+
+    /// Touches a texture's texels for all packets, so that the waits for memory overlap.
+    #[inline(always)]
+    pub fn prefetch(&self, texels: &Texels) {
+        for cell in &self.cells {
+            texels.store.prefetch(&cell.rows);
         }
     }
 
     /// The filtered red, green and blue of a packet, from 0 to 1.
     #[inline(always)]
     pub fn read(&mut self, packet: usize, texels: &Texels) -> Triple<S> {
-        let Footprint { cells, curve } = &self.footprints[packet];
+        let (footprint, store, is_colour) = (&self.footprints[packet], &*texels.store, texels.content.is_colour());
         let (mut sums, units) = ([F::splat(self.simd, 0.0); 3], texels.content.units());
-        for cell in &self.cells[cells.clone()] {
-            if texels.content.is_colour() {
-                cell.add(&texels.store, true, &mut sums);
+        let (mut cells, curve) = (&self.cells[footprint.cells.clone()], footprint.curve.map(|at| &self.curves[at]));
+        let mut rough = u32::MAX;
+        if !is_colour && curve.is_some_and(|curve| curve.is_whole) {
+            cells = &[];
+        }
+        for (number, cell) in cells.iter().enumerate() {
+            if footprint.is_nearest {
+                add(store.gather(cell.rows[0]), cell.weights[0][0], is_colour, &mut sums);
+            } else if is_colour {
+                let corners = cell.add(store, true, &mut sums);
+                if curve.is_some() && number == 0 {
+                    rough = are_rough(corners).bits();
+                }
             } else {
-                cell.add(&texels.store, false, &mut sums);
+                cell.add(store, false, &mut sums);
             }
         }
         sums = each!(channel in 3 => sums[channel] * units[channel]);
-        if let Some(curve) = *curve {
-            self.patches.add(&self.curves[curve], texels, &mut sums);
+        if let Some(curve) = curve {
+            self.patches.blend(curve, rough, texels, &mut sums);
         }
         sums
     }
-}
-
-#[inline(always)]
-fn wrapped<S: Simd>(uv: [F<S>; 2], sampler: &Sampler) -> [F<S>; 2] {
-    each!(axis in 2 => wrap(uv[axis], sampler.wrap[axis]))
 }
 
 /// A level for each lane.
@@ -187,15 +194,19 @@ impl<S: Simd> Level<S> {
 }
 
 impl<S: Simd> Cell<S> {
+    /// Returns its texels.
     #[inline(always)]
-    fn add(&self, store: &Store, is_colour: bool, sums: &mut Triple<S>) {
-        for (texels, weights) in store.cells(self.rows).into_iter().zip(&self.weights) {
-            for (texel, weight) in texels.into_iter().zip(weights) {
-                *sums = each!(channel in 3 => {
-                    let value = (texel & MASKS[channel]).to_float();
-                    weight.mul_add(if is_colour { value * value } else { value }, sums[channel])
-                });
-            }
-        }
+    fn add(&self, store: &Store, is_colour: bool, sums: &mut Triple<S>) -> [[I<S>; 2]; 2] {
+        let texels = store.cells(self.rows);
+        each!(at in 4 => add(texels[at / 2][at % 2], self.weights[at / 2][at % 2], is_colour, sums));
+        texels
     }
+}
+
+#[inline(always)]
+fn add<S: Simd>(texel: I<S>, weight: F<S>, is_colour: bool, sums: &mut Triple<S>) {
+    *sums = each!(channel in 3 => {
+        let value = (texel & MASKS[channel]).to_float();
+        weight.mul_add(if is_colour { value * value } else { value }, sums[channel])
+    });
 }

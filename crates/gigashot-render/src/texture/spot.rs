@@ -2,6 +2,7 @@
 //!
 //! As in Feline (McCormack and others, 1999), round probes as wide as the ellipse lie in a row along its length.
 
+use fearless_simd::SimdBase;
 use gigashot_lanes::{F, I, Simd};
 use gigashot_scene::{Sampler, Wrap};
 
@@ -11,6 +12,8 @@ use super::Texels;
 const MOST_PROBES: f32 = 16.0;
 /// One that is no longer than this gets a single probe.
 const ROUND: f32 = 1.2;
+/// The most that probes lie apart, in their own widths, on average over a packet.
+const SPACING: f32 = 1.15;
 
 /// Brings a coordinate into 0..=1, NaN included.
 #[inline(always)]
@@ -72,7 +75,7 @@ pub(super) fn detail<S: Simd>(width: F<S>) -> I<S> {
 /// A place in a texture, and what a pixel covers around it.
 #[derive(Clone, Copy)]
 pub struct Spot<S: Simd> {
-    pub(super) uv: [F<S>; 2],
+    pub(super) wrapped: [F<S>; 2],
     /// The square of the pixel's greater extent, in texels.
     pub(super) span: F<S>,
     /// `None` if one probe of the full-size level serves every lane.
@@ -81,9 +84,11 @@ pub struct Spot<S: Simd> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Probes<S: Simd> {
+    /// Their middle, not wrapped.
+    pub uv: [F<S>; 2],
     /// See [`detail`].
     pub detail: I<S>,
-    /// As many as any lane needs. In the others they lie closer together, and blur no more.
+    /// The same for every lane. Their number changes how closely they lie, and not how much they blur.
     pub count: i32,
     /// From one to the next.
     pub step: [F<S>; 2],
@@ -92,7 +97,7 @@ pub(super) struct Probes<S: Simd> {
 impl<S: Simd> Spot<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        Self { uv: [F::splat(simd, 0.0); 2], span: F::splat(simd, 0.0), probes: None }
+        Self { wrapped: [F::splat(simd, 0.0); 2], span: F::splat(simd, 0.0), probes: None }
     }
 
     /// `slopes` are the change in `uv` with each pixel across and down.
@@ -100,7 +105,7 @@ impl<S: Simd> Spot<S> {
     pub fn aim(&mut self, texels: &Texels, sampler: &Sampler, uv: [F<S>; 2], slopes: [[F<S>; 2]; 2]) {
         let ellipse = Ellipse::new(slopes, texels.size);
         let Ellipse { spans, skew } = ellipse;
-        (self.uv, self.span) = (uv, spans[0].max(spans[1]));
+        (self.wrapped, self.span) = (each!(axis in 2 => wrap(uv[axis], sampler.wrap[axis])), spans[0].max(spans[1]));
         if sampler.mip.is_none() || texels.finest == 0 && (self.span + skew.abs()).le(ROUND * ROUND).all() {
             self.probes = None;
             return;
@@ -108,7 +113,9 @@ impl<S: Simd> Spot<S> {
         let [length, width] = ellipse.axes();
         let (excess, mut count, mut step) = ((length - width).max(0.0), 1, [F::splat(skew.simd(), 0.0); 2]);
         if excess.gt(0.0).any() {
-            count = ((length / width).greatest().sqrt() + 0.99) as i32;
+            // In whole numbers, whose sum does not depend on its order.
+            let ratios = (length / width * 64.0).min(64.0 * MOST_PROBES * MOST_PROBES).to_int().0.reduce_sum();
+            count = ((ratios as f32 / 1024.0).sqrt() / SPACING).ceil().max(1.0) as i32;
             let (is_along_u, rest) = (spans[0].gt(spans[1]), length - spans[0].min(spans[1]));
             let axis = [is_along_u.select(rest, skew), is_along_u.select(skew, rest)];
             // The row adds to one probe's variance what the length has over the width.
@@ -116,6 +123,6 @@ impl<S: Simd> Spot<S> {
             let scale = (excess / spread).sqrt();
             step = each!(at in 2 => axis[at] * scale * (1.0 / texels.size[at] as f32));
         }
-        self.probes = Some(Probes { detail: detail(width), count, step });
+        self.probes = Some(Probes { uv, detail: detail(width), count, step });
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fearless_simd::SimdBase;
 use gigashot_lanes::{I, Simd};
 
 use super::{
@@ -25,6 +26,16 @@ impl Store {
         match &self.place {
             Place::Memory(words) => 4 * words.len() as u64,
             Place::Scratch(_) => 0,
+        }
+    }
+
+    /// Brings the texels at a stamp's corners and middle into the cache, and mostly the rest with them.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, rows: &[I<S>; 2]) {
+        if let Place::Memory(words) = &self.place {
+            for (row, lane) in [(0, 0), (0, 3), (0, 5), (1, 10), (1, 12), (1, 15)] {
+                std::hint::black_box(words.get(rows[row].0.as_slice()[lane] as usize).copied().unwrap_or(0));
+            }
         }
     }
 

@@ -17,3 +17,4 @@ mod overlays;
 mod resume;
 mod shards;
 mod support;
+mod texture_memory;

@@ -1,4 +1,4 @@
-//! Packs a tile without loss, several times as fast as deflate; a photo shrinks to about a third.
+//! Packs a tile without loss, several times as fast as deflate; a photo shrinks to under half.
 //!
 //! Each channel becomes its difference from the texel above, less the same difference in green. Each vector of 16
 //! texels then keeps only the bits that its largest differences need, so every lane packs in step with the others.

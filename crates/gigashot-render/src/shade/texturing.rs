@@ -37,7 +37,7 @@ impl<S: Simd> Run<'_, '_, S> {
                     for (packet, point) in self.each() {
                         let (uv, slopes) = Picker::new(simd, &packet.surfaces)
                             .with_slopes(&attributes.uvs[map.channel], &point.offset);
-                        point.spot.aim(texels, sampler, uv, slopes);
+                        point.spot.aim(texels, sampler, &point.pixel, uv, slopes);
                     }
                     self.reader.clear();
                     for point in self.points.iter() {

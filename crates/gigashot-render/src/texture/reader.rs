@@ -87,16 +87,23 @@ impl<S: Simd> Reader<S> {
         let last = texels.store.layout.starts.len() as i32 - 1;
         let detail = if sampler.mip == Some(Filter::Nearest) { (detail + 127) & !255 } else { detail };
         let detail = detail.clamp((texels.finest as i32) << 8, last << 8);
-        let share = F::splat(self.simd, 1.0 / count as f32);
-        let coarse = (detail & 255).to_float() * (1.0 / 256.0 / count as f32);
-        for pass in 0..1 + i32::from((detail & 255).gt(0).any()) {
-            let level = Level::each(texels, ((detail >> 8) + pass).min(last));
-            let share = if pass == 0 { share - coarse } else { coarse };
-            for probe in 0..count {
-                let along = probe as f32 - 0.5 * (count - 1) as f32;
-                let uv = each!(axis in 2 => wrap(step[axis].mul_add(along, uv[axis]), sampler.wrap[axis]));
-                self.cells.push(level.cell(texels, uv, nearest, share));
+        let (fine, fraction) = (Level::each(texels, detail >> 8), detail & 255);
+        let blends = fraction.gt(0).any();
+        let coarse = if blends { Level::each(texels, ((detail >> 8) + 1).min(last)) } else { fine };
+        for probe in 0..count {
+            let along = probe as f32 - 0.5 * (count - 1) as f32;
+            let uv = each!(axis in 2 => wrap(step[axis].mul_add(along, uv[axis]), sampler.wrap[axis]));
+            let (mut level, mut share) = (fine, F::splat(self.simd, 1.0 / count as f32));
+            if blends && count == 1 {
+                share = fraction.to_float() * (1.0 / 256.0);
+                self.cells.push(fine.cell(texels, uv, nearest, -share + 1.0));
+                level = coarse;
+            } else if blends {
+                // Several probes blend the levels by sharing them out, the outer ones taking the coarser first.
+                let rank = (2 * probe).min(2 * (count - probe) - 1);
+                level = coarse.or(fine, (fraction * count).gt(256 * rank + 128));
             }
+            self.cells.push(level.cell(texels, uv, nearest, share));
         }
     }
 
@@ -166,6 +173,16 @@ impl<S: Simd> Level<S> {
         let size = each!(axis in 2 => (I::splat(simd, texels.size[axis]) >> level).max(1));
         let start = level.gather(&texels.store.layout.starts);
         Self { start, width: size[0], size: each!(axis in 2 => size[axis].to_float()) }
+    }
+
+    /// This level in the true lanes, and the other in the rest.
+    #[inline(always)]
+    fn or(self, other: Self, lanes: Mask<S>) -> Self {
+        Self {
+            start: lanes.select(self.start, other.start),
+            width: lanes.select(self.width, other.width),
+            size: each!(axis in 2 => lanes.select(self.size[axis], other.size[axis])),
+        }
     }
 
     #[inline(always)]

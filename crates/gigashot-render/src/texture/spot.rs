@@ -100,22 +100,40 @@ impl<S: Simd> Spot<S> {
         Self { wrapped: [F::splat(simd, 0.0); 2], span: F::splat(simd, 0.0), probes: None }
     }
 
-    /// `slopes` are the change in `uv` with each pixel across and down.
+    /// `uv` is that at `pixel`, and `slopes` are its change with each pixel across and down.
     #[inline(always)]
-    pub fn aim(&mut self, texels: &Texels, sampler: &Sampler, uv: [F<S>; 2], slopes: [[F<S>; 2]; 2]) {
+    pub fn aim(
+        &mut self,
+        texels: &Texels,
+        sampler: &Sampler,
+        pixel: &[F<S>; 2],
+        mut uv: [F<S>; 2],
+        slopes: [[F<S>; 2]; 2],
+    ) {
         let ellipse = Ellipse::new(slopes, texels.size);
         let Ellipse { spans, skew } = ellipse;
-        (self.wrapped, self.span) = (each!(axis in 2 => wrap(uv[axis], sampler.wrap[axis])), spans[0].max(spans[1]));
+        let span = spans[0].max(spans[1]);
+        // A fragment at a triangle's edge is shaded off its pixel's centre, so as not to read past its part of an
+        // atlas. At one texel a pixel that would mix in the next texel, and the centre is safe.
+        let is_one_to_one = (span - 1.0).abs().lt(0.01);
+        if is_one_to_one.any() {
+            let [x, y] = each!(axis in 2 => pixel[axis].floor() + 0.5 - pixel[axis]);
+            uv = each!(at in 2 => is_one_to_one.select(x.mul_add(slopes[0][at], y.mul_add(slopes[1][at], uv[at])), uv[at]));
+        }
+        (self.wrapped, self.span) = (each!(axis in 2 => wrap(uv[axis], sampler.wrap[axis])), span);
         if sampler.mip.is_none() || texels.finest == 0 && (self.span + skew.abs()).le(ROUND * ROUND).all() {
             self.probes = None;
             return;
         }
         let [length, width] = ellipse.axes();
+        let detail = detail(width);
         let (excess, mut count, mut step) = ((length - width).max(0.0), 1, [F::splat(skew.simd(), 0.0); 2]);
         if excess.gt(0.0).any() {
             // In whole numbers, whose sum does not depend on its order.
             let ratios = (length / width * 64.0).min(64.0 * MOST_PROBES * MOST_PROBES).to_int().0.reduce_sum();
             count = ((ratios as f32 / 1024.0).sqrt() / SPACING).ceil().max(1.0) as i32;
+            // Two are too few to share out between levels without showing steps.
+            count += i32::from(count == 2 && (detail & 255).gt(0).any());
             let (is_along_u, rest) = (spans[0].gt(spans[1]), length - spans[0].min(spans[1]));
             let axis = [is_along_u.select(rest, skew), is_along_u.select(skew, rest)];
             // The row adds to one probe's variance what the length has over the width.
@@ -123,6 +141,6 @@ impl<S: Simd> Spot<S> {
             let scale = (excess / spread).sqrt();
             step = each!(at in 2 => axis[at] * scale * (1.0 / texels.size[at] as f32));
         }
-        self.probes = Some(Probes { uv, detail: detail(width), count, step });
+        self.probes = Some(Probes { uv, detail, count, step });
     }
 }

@@ -41,8 +41,12 @@ fn one_texel_a_pixel_reproduces_the_image() {
     // In the long image, UVs in `f32` are out by a thousandth of a texel.
     for [width, height] in [[131, 77], [16001, 3]] {
         let pixels: Vec<u8> = (0..width * height).flat_map(|_| [rng.u8(..), rng.u8(..), rng.u8(..), 255]).collect();
-        let shot = from_above(Image::from_rgba(width, height, pixels.clone()).unwrap(), [width, height], showing);
-        assert!(shot.bytes(shot.whole(), PixelFormat::Rgba8) == pixels, "{width}x{height}");
+        let mut shot = from_above(Image::from_rgba(width, height, pixels.clone()).unwrap(), [width, height], showing);
+        // With more samples, the floor's two triangles share the pixels on its diagonal.
+        for samples in [Samples::One, Samples::Four, Samples::Sixteen] {
+            shot.settings.samples = samples;
+            assert!(shot.bytes(shot.whole(), PixelFormat::Rgba8) == pixels, "{width}x{height}, {samples:?}");
+        }
     }
 }
 

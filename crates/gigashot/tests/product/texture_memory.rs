@@ -13,7 +13,7 @@ const PHOTO: usize = 2048;
 const CHARTS: usize = 16;
 const CHART: usize = 48;
 
-const SHOT: &str = "render survey.gltf --camera top --samples 1 --threads 2";
+const SHOT: &str = "render survey.gltf --camera top --threads 2";
 
 fn texel(x: usize, y: usize) -> [u8; 3] {
     [(x * 7 + y) as u8, (x ^ y) as u8, (x / 8 + y / 8 * 3) as u8]

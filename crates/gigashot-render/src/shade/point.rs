@@ -32,6 +32,8 @@ pub struct Point<S: Simd> {
     pub place: Triple<S>,
     pub distance: F<S>,
     pub spot: Spot<S>,
+    /// From 0 to 1. A magnified normal map averages nothing, and its normals are short only by compression.
+    pub normals_averaged: F<S>,
     pub maps: [Triple<S>; ROLES],
     /// The base colour, and in the end what the fragment shows.
     pub colour: Triple<S>,
@@ -65,6 +67,7 @@ impl<S: Simd> Point<S> {
             samples: zero,
             offset: Offset::new([zero; 4], [zero; 2], false),
             spot: Spot::zero(simd),
+            normals_averaged: zero,
             maps: [[zero; 3]; ROLES],
             colour: [zero; 3],
             smooth_normal: [zero; 3],

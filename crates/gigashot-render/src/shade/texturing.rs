@@ -29,7 +29,9 @@ impl<S: Simd> Run<'_, '_, S> {
                 };
                 let alike = located.replace((role, map)).filter(lies_alike);
                 // Occlusion often shares its image with metal and roughness.
-                if let Some((same, _)) = alike.filter(|(_, last)| std::ptr::eq(&*last.texels, texels)) {
+                if let Some((same, _)) =
+                    alike.filter(|(_, last)| role != Role::Normal as usize && std::ptr::eq(&*last.texels, texels))
+                {
                     self.points.iter_mut().for_each(|point| point.maps[role] = point.maps[same]);
                     continue;
                 }
@@ -47,6 +49,9 @@ impl<S: Simd> Run<'_, '_, S> {
                 self.reader.prefetch(texels);
                 for (packet, point) in self.points.iter_mut().enumerate() {
                     point.maps[role] = self.reader.read(packet, texels);
+                    if role == Role::Normal as usize {
+                        point.normals_averaged = point.spot.minification();
+                    }
                 }
             }
         )
@@ -99,7 +104,8 @@ impl<S: Simd> Run<'_, '_, S> {
         for point in self.points.iter_mut() {
             // A mip level averages normals, which shortens them by their spread (Toksvig 2005). Eight bits shorten them a little too.
             let [x, y, z] = each!(axis in 3 => point.map(Role::Normal)[axis] - 0.5);
-            let shortfall = dot([x, y, z], [x, y, z]).mul_add(-4.0, 0.985).clamp(0.0, WIDEST_BLUR);
+            let shortfall =
+                dot([x, y, z], [x, y, z]).mul_add(-4.0, 0.985).clamp(0.0, WIDEST_BLUR) * point.normals_averaged;
             point.blur = shortfall.mul_add(program.material.normal_scale.abs().min(1.0), point.blur);
             point.normal = normalise(point.normal);
         }

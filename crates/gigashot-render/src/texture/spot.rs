@@ -100,6 +100,12 @@ impl<S: Simd> Spot<S> {
         Self { wrapped: [F::splat(simd, 0.0); 2], span: F::splat(simd, 0.0), probes: None }
     }
 
+    /// Zero where a pixel is no larger than a texel, rising to one where it spans two.
+    #[inline(always)]
+    pub fn minification(&self) -> F<S> {
+        ((self.span - 1.0) * (1.0 / 3.0)).clamp(0.0, 1.0)
+    }
+
     /// `uv` is that at `pixel`, and `slopes` are its change with each pixel across and down.
     #[inline(always)]
     pub fn aim(

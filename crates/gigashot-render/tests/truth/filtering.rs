@@ -116,3 +116,14 @@ fn minified_data_is_a_plain_mean() {
     let mixed = light(grey_image(301, 200, |_, y| [21, 230][y as usize % 2])) / light(grey_image(1, 1, |_, _| 255));
     assert!((mixed - 125.5 / 255.0).abs() < 0.001, "{mixed}");
 }
+
+#[test]
+fn short_normals_dull_a_highlight_only_where_they_are_minified() {
+    let highlight = |side: u32, blue: u8| {
+        let image = Image::from_rgba(side, side, [128, 128, blue, 255].repeat((side * side) as usize)).unwrap();
+        let glossy = |texture| Material { normal_map: Some(texture), roughness: 0.3, ..Material::default() };
+        greys(&from_above(image, [9; 2], glossy).lit_from(DVec3::Y))[40]
+    };
+    let [magnified, minified] = [2, 64].map(|side| highlight(side, 245) / highlight(side, 255));
+    assert!((magnified - 1.0).abs() < 0.01 && minified < 0.5, "{magnified}, {minified}");
+}

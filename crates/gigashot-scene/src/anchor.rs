@@ -57,18 +57,26 @@ impl Anchors {
 
     /// The anchor for a shape of this size at this place. A point has no size.
     pub fn of(&self, place: DVec3, size: f64) -> DVec3 {
-        let mut cell = LEAST_CELL;
+        let (mut cell, widest) = (LEAST_CELL, size * CELL_PER_SIZE);
+        if self.extent <= widest.max(cell) {
+            return self.centre;
+        }
         // Few sizes of cell make few meshes.
-        while cell < self.extent && cell * 8.0 <= size * CELL_PER_SIZE {
+        while cell * 8.0 <= widest {
             cell *= 8.0;
         }
-        if cell >= self.extent { self.centre } else { (place / cell).round() * cell + 0.0 }
+        (place / cell).round() * cell + 0.0
     }
 }
 
 /// Where `place` lies, seen from `anchor`.
 pub(crate) fn offset(place: [f64; 3], anchor: DVec3) -> [f32; 3] {
     (DVec3::from(place) - anchor).as_vec3().into()
+}
+
+/// The step between `f32` numbers as great as `reach`.
+pub(crate) fn spacing(reach: f32) -> f64 {
+    power_of_two_above(f64::from(reach).max(1e-30)) / f64::from(1 << f32::MANTISSA_DIGITS)
 }
 
 fn power_of_two_above(number: f64) -> f64 {

@@ -5,11 +5,15 @@ use std::path::Path;
 use crate::{Error, error::Result};
 
 /// The extensions of the files that [`Scene::open`](crate::Scene::open) reads, in lower case and without the dot.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf"];
+pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "ply", "stl", "fbx"];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
     Gltf,
+    Obj,
+    Ply,
+    Stl,
+    Fbx,
 }
 
 impl Format {
@@ -18,7 +22,17 @@ impl Format {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         Ok(match (bytes, extension.as_str()) {
             ([b'g', b'l', b'T', b'F', ..], _) => Self::Gltf,
+            _ if bytes.starts_with(b"Kaydara FBX") || bytes.starts_with(b"; FBX") => Self::Fbx,
+            ([b'p', b'l', b'y', b'\n' | b'\r', ..], _) => Self::Ply,
+            _ if bytes.starts_with(b"version https://git-lfs") => {
+                return Err(Error("this is only a Git LFS pointer; fetch the file with `git lfs pull`".into()));
+            }
+            (_, "obj") => Self::Obj,
+            (_, "ply") => Self::Ply,
+            (_, "stl") => Self::Stl,
+            (_, "fbx") => Self::Fbx,
             (_, "glb" | "gltf") | ([b'{', ..], _) => Self::Gltf,
+            _ if bytes.starts_with(b"solid") || crate::stl::has_binary_length(bytes) => Self::Stl,
             _ => {
                 let known = EXTENSIONS.join(", .");
                 return Err(Error(format!("this kind of file cannot be opened; export the scene as one of .{known}")));

@@ -15,7 +15,6 @@
 //! # Ok::<(), gigashot_scene::Error>(())
 //! ```
 
-#[allow(dead_code)]
 mod anchor;
 mod array;
 mod bounds;
@@ -23,17 +22,23 @@ mod build;
 mod convention;
 mod demo;
 mod error;
+mod fbx;
 mod files;
 mod format;
 mod gltf;
 mod image;
+mod import;
 mod layers;
 pub mod limits;
 mod loading;
 mod material;
 mod mesh;
+mod obj;
 mod open;
+mod ply;
 mod scene;
+mod srgb;
+mod stl;
 mod tangents;
 mod transform;
 

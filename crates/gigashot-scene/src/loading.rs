@@ -31,6 +31,10 @@ pub struct Loading {
     #[arg(long, value_name = "NAME")]
     #[serde(deserialize_with = "name_or_number")]
     pub variant: Option<String>,
+
+    /// Let scenes read textures and other side files from this folder too; repeatable
+    #[arg(long, value_name = "FOLDER")]
+    pub allow: Vec<std::path::PathBuf>,
 }
 
 /// What a scene's files let [`Loading`] choose from.

@@ -13,12 +13,8 @@ use crate::{
 pub(crate) const CHUNK: usize = 1 << 16;
 
 /// The linear value of each sRGB byte.
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|code| match code as f64 / 255.0 {
-        value @ ..=0.04045 => (value / 12.92) as f32,
-        value => libm::pow((value + 0.055) / 1.055, 2.4) as f32,
-    })
-});
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|code| crate::srgb::to_linear(code as f64 / 255.0) as f32));
 
 /// Triangles, lines or points that share one material. Front faces wind anticlockwise.
 ///

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use crate::{
-    Array, Loading, Scene, demo,
-    error::Result,
+    Array, Image, Loading, Scene, demo,
+    error::{Result, require},
+    fbx,
     files::{self, SideFiles, unreadable},
     format::Format,
-    gltf,
+    gltf, limits, obj, ply, stl,
 };
 
 impl Scene {
@@ -41,14 +42,23 @@ impl Scene {
     /// Like [`Scene::from_gltf`], in the way that `loading` says.
     pub fn from_gltf_with(bytes: impl Into<Array<u8>>, loading: &Loading) -> Result<Self> {
         loading.check()?;
-        let mut scene = gltf::import(bytes.into(), SideFiles::default(), loading)?;
-        scene.generate_tangents();
-        scene.loaded(loading)
+        import(Format::Gltf, bytes.into(), SideFiles::default(), loading)?.loaded(loading)
+    }
+
+    /// Reads a file of any format that is in memory already, such as an upload. It cannot have side files. `name` is
+    /// for messages, and for its extension.
+    pub fn from_memory(name: &str, bytes: impl Into<Array<u8>>, loading: &Loading) -> Result<Self> {
+        loading.check()?;
+        let bytes = bytes.into();
+        let scene =
+            Format::of(name.as_ref(), &bytes).and_then(|format| import(format, bytes, SideFiles::default(), loading));
+        scene.and_then(|scene| scene.loaded(loading)).map_err(|error| error.within(name))
     }
 
     /// The last step of loading.
     fn loaded(mut self, loading: &Loading) -> Result<Self> {
         loading.check_against(&self.choices)?;
+        self.check_pixels()?;
         self.sources.push(loading.fingerprint().into());
         Ok(Self { edited: false, ..self })
     }
@@ -58,6 +68,17 @@ impl Scene {
     pub fn identify(&mut self, identity: &[u8]) {
         self.sources.push(identity.into());
         self.edited = false;
+    }
+
+    fn check_pixels(&self) -> Result<()> {
+        let (pixels, bytes): (u64, usize) =
+            (self.images.iter().map(Image::pixels).sum(), self.sources.iter().map(|file| file.len()).sum());
+        let limit = limits::SCENE_PIXELS + limits::PIXELS_PER_BYTE * bytes as u64;
+        require!(
+            pixels <= limit,
+            "the images unpack to {pixels} pixels, over the limit of {limit} for files of this size; scale them down"
+        );
+        Ok(())
     }
 
     /// A BLAKE3 hash of the scene's files, side files included, and of how they were loaded; `None` if code has added
@@ -88,11 +109,20 @@ fn open_one(path: &Path, loading: &Loading) -> Result<Scene> {
 }
 
 fn read(path: &Path, loading: &Loading) -> Result<Scene> {
-    let (file, files) = (files::read(path).map_err(unreadable)?, SideFiles::beside(path).map_err(unreadable)?);
-    let mut scene = match Format::of(path, &file)? {
-        Format::Gltf => gltf::import(file, files, loading)?,
-    };
-    scene.generate_tangents();
+    let (file, files) = (files::read(path).map_err(unreadable)?, SideFiles::beside(path, &loading.allow)?);
+    let mut scene = import(Format::of(path, &file)?, file, files, loading)?;
     scene.files.insert(0, path.canonicalize().map_err(unreadable)?);
+    Ok(scene)
+}
+
+fn import(format: Format, file: Array<u8>, files: SideFiles, loading: &Loading) -> Result<Scene> {
+    let mut scene = match format {
+        Format::Gltf => gltf::import(file, files, loading),
+        Format::Obj => obj::import(file, files),
+        Format::Ply => ply::import(file, files),
+        Format::Stl => stl::import(file, files),
+        Format::Fbx => fbx::import(file, files),
+    }?;
+    scene.generate_tangents();
     Ok(scene)
 }

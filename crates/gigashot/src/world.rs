@@ -20,13 +20,13 @@ pub struct World {
     /// Stands for the scene in messages.
     name: String,
     paths: Vec<PathBuf>,
-    loading: Loading,
+    pub(crate) loading: Loading,
     scene: Arc<Scene>,
     latest: Mutex<Option<Arc<Subject>>>,
 }
 
 impl World {
-    /// Loads `.gltf` and `.glb` files, or demos such as `demo:city`, into one world, on rayon's current pool.
+    /// Loads scene files, or demos such as `demo:city`, into one world, on rayon's current pool.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         Self::load(paths, &Loading::default())
     }

@@ -1,21 +1,39 @@
-//! PNG, JPEG and WebP, decoded into the caller's buffer.
+//! The kinds of image file, decoded into the caller's buffer.
 
-use std::io::Cursor;
+use std::{io::Cursor, sync::Arc};
 
+use image::{
+    ImageDecoder,
+    codecs::{bmp::BmpDecoder, tga::TgaDecoder},
+};
 use image_webp::WebPDecoder;
 use zune_jpeg::{
     JpegDecoder,
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
 };
 
+use super::{Image, Recipe, exr, tiff};
+
 pub(super) type Fault = Box<dyn std::error::Error>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Codec {
     Png,
     Jpeg,
     WebP,
     Ktx2,
+    Bmp,
+    Tga,
+    /// Floats are linear, and are put on the sRGB curve if they are a colour.
+    Tiff {
+        is_colour: bool,
+    },
+    /// Likewise.
+    Exr {
+        is_colour: bool,
+    },
+    /// From other images.
+    Made(Arc<Recipe<Image>>),
 }
 
 impl Codec {
@@ -26,11 +44,18 @@ impl Codec {
             [0xff, 0xd8, ..] => Some(Self::Jpeg),
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some(Self::WebP),
             [0xab, b'K', b'T', b'X', b' ', b'2', ..] => Some(Self::Ktx2),
+            [b'B', b'M', ..] => Some(Self::Bmp),
+            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Some(Self::Tiff { is_colour: true }),
+            [0x76, 0x2f, 0x31, 1, ..] => Some(Self::Exr { is_colour: true }),
+            // TGA has no signature, so this goes by its kinds of colour map and of image, and its bits a pixel.
+            [_, 0 | 1, 1..=3 | 9..=11, rest @ ..] if matches!(rest.get(13), Some(8 | 15 | 16 | 24 | 32)) => {
+                Some(Self::Tga)
+            }
             _ => None,
         }
     }
 
-    pub(super) fn size(self, bytes: &[u8]) -> Result<[u32; 2], Fault> {
+    pub(super) fn size(&self, bytes: &[u8]) -> Result<[u32; 2], Fault> {
         Ok(match self {
             Self::Png => png_decoder(bytes).read_header_info()?.size().into(),
             Self::Jpeg => {
@@ -39,13 +64,28 @@ impl Codec {
             }
             Self::WebP => WebPDecoder::new(Cursor::new(bytes))?.dimensions().into(),
             Self::Ktx2 => super::ktx::size(bytes)?,
+            Self::Bmp => BmpDecoder::new(Cursor::new(bytes))?.dimensions().into(),
+            Self::Tga => TgaDecoder::new(Cursor::new(bytes))?.dimensions().into(),
+            Self::Tiff { .. } => tiff::size(bytes)?,
+            Self::Exr { .. } => exr::size(bytes)?,
+            // It has the bytes of its largest picture.
+            Self::Made(_) => Self::of(bytes).ok_or("it has no size")?.size(bytes)?,
         })
     }
 
-    pub(super) fn decode(self, bytes: &[u8], rgba: &mut [u8]) -> Result<(), Fault> {
+    pub(super) fn decode(&self, bytes: &[u8], rgba: &mut [u8]) -> Result<(), Fault> {
         let pixels = rgba.len() / 4;
         let channels = match self {
             Self::Ktx2 => return super::ktx::decode(bytes, rgba),
+            Self::Bmp => decode_plain(BmpDecoder::new(Cursor::new(bytes))?, rgba)?,
+            Self::Tga => decode_plain(TgaDecoder::new(Cursor::new(bytes))?, rgba)?,
+            Self::Tiff { is_colour } => {
+                let mut rest = &mut *rgba;
+                tiff::rows(bytes, *is_colour, &mut |rows| _ = std::io::Write::write(&mut rest, rows))?;
+                4
+            }
+            Self::Exr { is_colour } => exr::decode(bytes, *is_colour, rgba.as_chunks_mut().0).map(|()| 4)?,
+            Self::Made(recipe) => recipe.make(self.size(bytes)?, rgba.as_chunks_mut().0).map(|()| 4)?,
             Self::Png => {
                 let mut reader = png_decoder(bytes).read_info()?;
                 let frame = reader.next_frame(rgba)?;
@@ -120,4 +160,24 @@ fn widen<const N: usize>(rgba: &mut [u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) 
             *wide = to_rgba(*pixel);
         }
     }
+}
+
+/// Decodes to the start of `rgba`, and returns the bytes a pixel.
+fn decode_plain(decoder: impl ImageDecoder, rgba: &mut [u8]) -> Result<usize, Fault> {
+    let (channels, length) = (decoder.color_type().bytes_per_pixel().into(), decoder.total_bytes() as usize);
+    decoder.read_image(rgba.get_mut(..length).ok_or("its pixels are too deep")?)?;
+    // Many programs write 32 bits a pixel and leave the last 8 at zero.
+    if channels == 4 && rgba.as_chunks::<4>().0.iter().all(|pixel| pixel[3] == 0) {
+        rgba.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 255);
+    }
+    Ok(channels)
+}
+
+/// Numbers from 0 to 1 as bytes with straight alpha, on the sRGB curve if they are `to_be_curved`.
+pub(super) fn linear_pixel([red, green, blue, alpha]: [f32; 4], is_premultiplied: bool, to_be_curved: bool) -> [u8; 4] {
+    let (byte, share) =
+        (|value: f32| (value * 255.0 + 0.5) as u8, if is_premultiplied && alpha > 0.0 { alpha } else { 1.0 });
+    let [red, green, blue] = [red, green, blue]
+        .map(|value| if to_be_curved { crate::srgb::to_byte(value / share) } else { byte(value / share) });
+    [red, green, blue, byte(alpha)]
 }

@@ -1,10 +1,14 @@
 //! The pictures that textures read.
 
 mod codec;
+mod exr;
 mod ktx;
+mod recipe;
 mod rows;
+mod tiff;
 
 use self::codec::Codec;
+pub(crate) use self::recipe::Recipe;
 use crate::{
     Array, Error,
     error::{Result, require},
@@ -30,11 +34,14 @@ impl Image {
         Ok(Self { name: String::new(), size: [width, height], bytes: rgba.into(), codec: None })
     }
 
-    /// Wraps the bytes of a PNG, JPEG, WebP or KTX2 file, and reads its header. `name` appears in messages.
+    /// Wraps the bytes of a PNG, JPEG, WebP, TIFF, TGA, BMP, EXR or KTX2 file, and reads its header. `name` appears in
+    /// messages.
     pub fn from_encoded(name: impl Into<String>, bytes: impl Into<Array<u8>>) -> Result<Self> {
         let (name, bytes) = (name.into(), bytes.into());
         let Some(codec) = Codec::of(&bytes) else {
-            return Err(Error(format!("image {name:?} is not a PNG, JPEG, WebP or KTX2 file; save it as one")));
+            return Err(Error(format!(
+                "image {name:?} is not a PNG, JPEG, WebP, TIFF, TGA, BMP, EXR or KTX2 file; save it as one"
+            )));
         };
         let size = codec.size(&bytes).map_err(|fault| undecodable(&name, &fault))?;
         check_size(size).map_err(|error| error.within(format_args!("image {name:?}")))?;
@@ -51,13 +58,17 @@ impl Image {
         self.size
     }
 
+    pub(crate) fn pixels(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
     /// Writes the picture as 8-bit RGBA with straight alpha. `rgba` must hold exactly four bytes a pixel.
     ///
     /// Fails, with a message that names the image, if its data is damaged beyond the header.
     pub fn decode_into(&self, rgba: &mut [u8]) -> Result<()> {
         let [width, height] = self.size.map(|side| side as usize);
         require!(rgba.len() == width * height * 4, "{} bytes cannot hold a {width}x{height} RGBA image", rgba.len());
-        match self.codec {
+        match &self.codec {
             Some(codec) => codec.decode(&self.bytes, rgba).map_err(|fault| undecodable(&self.name, &fault))?,
             None => rgba.copy_from_slice(&self.bytes),
         }

@@ -37,6 +37,7 @@ impl Image {
             }
             Some(Codec::Jpeg) => jpeg_rows(&self.bytes, width, &mut take),
             Some(Codec::Png) if self.decoding_memory() == 0 => png_rows(&self.bytes, width, &mut take),
+            Some(Codec::Tiff { is_colour }) => super::tiff::rows(&self.bytes, is_colour, &mut take),
             Some(_) => {
                 let mut rgba = vec![0; 4 * width * height];
                 self.decode_into(&mut rgba)?;
@@ -55,6 +56,9 @@ impl Image {
             Some(Codec::Jpeg) => jpeg_decoder(&self.bytes, ColorSpace::RGB)
                 .is_ok_and(|decoder| decoder.buffers_all_coefficients() == Some(true)),
             Some(Codec::Png) => png_decoder(&self.bytes).read_header_info().is_ok_and(|info| info.interlaced),
+            Some(Codec::Tiff { .. }) => return super::tiff::memory(&self.bytes).unwrap_or(0),
+            // These hold a second picture as well.
+            Some(Codec::Exr { .. } | Codec::Made(_)) => return 10 * self.pixels(),
             Some(_) => true,
         };
         if is_whole { 6 * u64::from(self.size[0]) * u64::from(self.size[1]) } else { 0 }

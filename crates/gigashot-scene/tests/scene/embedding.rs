@@ -17,7 +17,7 @@ fn map(length: usize) -> EmbeddedMap {
 /// Embeds into `to`, and returns the file.
 fn embed(map: &EmbeddedMap, level: &Path, to: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
-    map.embed(level, &mut bytes).unwrap();
+    map.embed(level, &Default::default(), &mut bytes).unwrap();
     fs::write(to, &bytes).unwrap();
     bytes
 }
@@ -167,13 +167,13 @@ fn damage_is_an_error_and_never_a_wrong_image() {
             assert!(found.images.iter().zip(&map(40).images).all(|(a, b)| a.1 == b.1));
         }
         fs::write(&copy, damaged).unwrap();
-        let _ = map(1).embed(&copy, std::io::sink());
+        let _ = map(1).embed(&copy, &Default::default(), std::io::sink());
     }
     let mut newer = bytes.clone();
     newer[20 + json_of(&bytes).find(r#""GIGASHOT_map":{"version":1"#).unwrap() + 26] = b'2';
     assert!(EmbeddedMap::from_glb(newer).unwrap_err().to_string().contains("newer gigashot"));
 
-    let refusal = |map: EmbeddedMap| map.embed(&level, std::io::sink()).unwrap_err().to_string();
+    let refusal = |map: EmbeddedMap| map.embed(&level, &Default::default(), std::io::sink()).unwrap_err().to_string();
     assert!(refusal(EmbeddedMap { json: "{}".into(), ..map(1) }).contains("version"));
     fs::remove_file(folder.path().join("my wall.png")).unwrap();
     assert!(refusal(map(1)).contains("my wall.png"));

@@ -39,7 +39,7 @@ fn other_files_are_left_alone_with_a_warning() {
     write(root.path(), "models/text.png", b"text");
     let absolute = root.path().join("b.png").display().to_string();
     let mut cases = vec![
-        ("../private/a.png", "outside"),
+        ("../private/a.png", "--allow"),
         ("../private/absent.png", "outside"),
         ("../textures/%2e%2e/b.png", "outside"),
         (&absolute, "outside"),

@@ -129,6 +129,10 @@ impl Map<'_> {
         if self.options.embed.is_some() {
             let is_one_file = matches!(self.world.paths(), [level] if level.is_file());
             require(is_one_file, "--embed copies one level file; it cannot copy a demo, or several files")?;
+            let mut others = gigashot_scene::EXTENSIONS.iter().filter(|extension| !extension.starts_with("gl"));
+            let extension = self.world.paths()[0].extension().unwrap_or_default();
+            let is_gltf = others.all(|other| !extension.eq_ignore_ascii_case(other));
+            require(is_gltf, "--embed copies a .glb or .gltf level; export the level as one, or leave out --embed")?;
         }
         for path in self.files(&output)? {
             self.world.protect_inputs(&path, &self.options.look)?;
@@ -262,7 +266,7 @@ impl Map<'_> {
             let read = |(name, path): (String, &PathBuf)| Ok((name, fs::read(path).map_err(failed(path))?));
             let images = names.into_iter().zip(&places).map(read).collect::<Result<_, Error>>()?;
             let mut file = BufWriter::new(fs::File::create(place(copy)?).map_err(failed(copy))?);
-            EmbeddedMap { json: json.clone(), images }.embed(level, &mut file)?;
+            EmbeddedMap { json: json.clone(), images }.embed(level, &self.world.loading, &mut file)?;
             file.flush().map_err(failed(copy))?;
         }
         let json_path = json_path(output, format);

@@ -99,6 +99,7 @@ fn level(own: Table, shared: &Table, folder: &Path) -> Result<Level, String> {
         *file = folder.join(&file);
     }
     options.heights = options.heights.map(|file| folder.join(file));
+    options.loading.allow.iter_mut().for_each(|allowed| *allowed = folder.join(&allowed));
     options.embed = options.embed.map(|copy| folder.join(copy));
     for file in options.markers.iter_mut().filter(|source| markers::is_file(source)) {
         *file = folder.join(&file).to_string_lossy().into();

@@ -5,6 +5,7 @@ mod cameras;
 mod command;
 mod corpus;
 mod failures;
+mod formats;
 mod invariance;
 mod library;
 mod light;

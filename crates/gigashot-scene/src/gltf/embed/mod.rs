@@ -16,7 +16,7 @@ use super::{
     schema::{Span, Whole},
 };
 use crate::{
-    Array, Error,
+    Array, Error, Loading,
     error::{Result, intact, require},
     files::{self, SideFiles},
 };
@@ -57,23 +57,24 @@ struct StoredImage {
 impl EmbeddedMap {
     /// Writes a copy of a `.glb` or `.gltf` level as one GLB, with its side files, and this map as its only one.
     ///
-    /// The level is still being read while `out` is written: to replace it, write another file and rename that.
-    pub fn embed(&self, level: impl AsRef<Path>, mut out: impl Write) -> Result<()> {
+    /// The level is still being read while `out` is written: to replace it, write another file and rename that. Of
+    /// `loading`, only the allowed folders count.
+    pub fn embed(&self, level: impl AsRef<Path>, loading: &Loading, mut out: impl Write) -> Result<()> {
         let map: Option<Box<RawValue>> = serde_json::from_str(&self.json).ok();
         let map = map.filter(|map| Object::of(map).is_ok_and(|map| map.has("version")));
         let map = map.ok_or_else(|| Error("the map to embed must be a JSON object with a \"version\"".into()))?;
         let level = level.as_ref();
-        let pieces = self.copy_of(level, map).map_err(|error| error.within(level.display()))?;
+        let pieces = self.copy_of(level, loading, map).map_err(|error| error.within(level.display()))?;
         let written = pieces.iter().try_for_each(|piece| out.write_all(piece)).and_then(|()| out.flush());
         written.map_err(|error| Error(format!("cannot write the copy of {}: {error}", level.display())))
     }
 
     /// The pieces of the new file.
-    fn copy_of(&self, level: &Path, map: Box<RawValue>) -> Result<Vec<Array<u8>>> {
+    fn copy_of(&self, level: &Path, loading: &Loading, map: Box<RawValue>) -> Result<Vec<Array<u8>>> {
         let file = files::read(level).map_err(files::unreadable)?;
         // Refuses whatever is not glTF 2.0.
         container::parse(&file)?;
-        let mut package = Package::open(Container::of(&file)?, SideFiles::beside(level).map_err(files::unreadable)?)?;
+        let mut package = Package::open(Container::of(&file)?, SideFiles::beside(level, &loading.allow)?)?;
         let mut extensions: Object = package.root.get("extensions")?;
         // Replacing a map is the way to mend a damaged one.
         let older = extensions.remove(EXTENSION).and_then(|older| stored(&older).ok());

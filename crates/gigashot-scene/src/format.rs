@@ -21,6 +21,7 @@ impl Format {
     pub fn of(path: &Path, bytes: &[u8]) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         Ok(match (bytes, extension.as_str()) {
+            ([], _) => return Err(Error::damaged("the file is empty")),
             ([b'g', b'l', b'T', b'F', ..], _) => Self::Gltf,
             _ if bytes.starts_with(b"Kaydara FBX") || bytes.starts_with(b"; FBX") => Self::Fbx,
             ([b'p', b'l', b'y', b'\n' | b'\r', ..], _) => Self::Ply,

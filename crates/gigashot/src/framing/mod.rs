@@ -49,7 +49,7 @@ pub(crate) struct Framing {
 pub(crate) fn frame(
     subject: &Subject,
     options: &CameraOptions,
-    size_for: impl FnOnce(f64) -> Result<Size, Error>,
+    mut size_for: impl FnMut(f64) -> Result<Size, Error>,
 ) -> Result<Framing, Error> {
     let (scene, compass) = (subject.scene(), subject.compass(options.up));
     let orbit = options.orbit.or(options.view.map(Side::orbit));
@@ -64,8 +64,14 @@ pub(crate) fn frame(
         return fitted(subject, None, options, &[DMat3::IDENTITY], size_for);
     };
     let view = View { world_from_camera, lens, size: size_for(aspect)? };
-    let warning = sight::is_out_of_view(scene, &view, || subject.hull())
-        .then(|| format!("{}: the camera sees none of the scene; `--view iso` fits one to it", subject.name()));
+    let is_blank = sight::is_out_of_view(scene, &view, || subject.hull());
+    let warn = |words: &str| Some(format!("{}: {words}", subject.name()));
+    // Exports often carry a camera that nobody ever aimed.
+    if is_blank && options.eye.is_none() && options.camera.is_none() {
+        let warning = warn("the file's camera sees none of the scene, so a fitted one is used");
+        return Ok(Framing { warning, ..fitted(subject, None, options, &[DMat3::IDENTITY], size_for)? });
+    }
+    let warning = if is_blank { warn("the camera sees none of the scene; `--view iso` fits one to it") } else { None };
     // A camera that stands in the scene and looks up must not tip the sun below the horizon.
     let back = world_from_camera.matrix3.z_axis;
     let key_axes = match back.dot(compass.up) < 0.0 {

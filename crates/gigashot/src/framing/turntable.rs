@@ -17,7 +17,7 @@ pub(crate) fn turntable(
     subject: &Subject,
     options: &CameraOptions,
     frames: u32,
-    size_for: impl FnOnce(f64) -> Result<Size, Error>,
+    size_for: impl FnMut(f64) -> Result<Size, Error>,
 ) -> Result<Vec<Framing>, Error> {
     let up = subject.compass(options.up).up;
     let turn = |frame: u32| {

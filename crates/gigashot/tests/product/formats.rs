@@ -59,10 +59,20 @@ fn a_refused_side_file_fails_under_strict_until_it_is_allowed() {
 fn a_file_without_shapes_gives_no_picture() {
     let folder = Folder::new();
     let ply = "ply\nformat ascii 1.0\nelement vertex 0\nproperty float x\nend_header\n";
-    for (name, text) in
-        [("a.obj", "<html>Not found</html>"), ("a.stl", "solid\nendsolid"), ("a.ply", ply), ("b.stl", "")]
-    {
+    for (name, text) in [("a.obj", "<html>Not found</html>"), ("a.stl", "solid\nendsolid"), ("a.ply", ply)] {
         folder.write(name, text);
         assert!(folder.fail(1, &format!("render {name} -o a.png")).contains("nothing to draw"), "{name}");
     }
+}
+
+#[test]
+fn a_files_camera_that_sees_nothing_gives_way_to_a_fitted_one() {
+    let folder = Folder::new();
+    folder.write_yard("astray.gltf", |yard| yard["nodes"][2]["translation"] = serde_json::json!([0, 900, 0]));
+    let covered = |flags: &str| {
+        let arguments = format!("render astray.gltf -o a.png --size 32 --background transparent {flags}");
+        assert!(complaint(&folder.command(&arguments).output().unwrap()).contains("sees none"));
+        decode_png(&folder.read("a.png")).2.chunks(4).any(|pixel| pixel[3] > 0)
+    };
+    assert!(covered("") && !covered("--camera 0"));
 }

@@ -15,6 +15,7 @@ use zune_jpeg::{
 use super::{Image, Recipe, exr, tiff};
 
 pub(super) type Fault = Box<dyn std::error::Error>;
+type Jpeg<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
 #[derive(Clone, Debug)]
 pub(super) enum Codec {
@@ -117,7 +118,7 @@ pub(super) fn png_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     decoder
 }
 
-pub(super) fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<JpegDecoder<ZCursor<&[u8]>>, Fault> {
+pub(super) fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<Jpeg<'_>, Fault> {
     let options = DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let options = options.jpeg_set_out_colorspace(output);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
@@ -128,7 +129,7 @@ pub(super) fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<JpegDecod
 }
 
 /// A decoder whose pixels are as near to RGBA as it can make them, and how many channels they have.
-pub(super) fn jpeg_rgba_decoder(bytes: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, usize), Fault> {
+pub(super) fn jpeg_rgba_decoder(bytes: &[u8]) -> Result<(Jpeg<'_>, usize), Fault> {
     let mut decoder = jpeg_decoder(bytes, ColorSpace::RGBA)?;
     // Only for these does the decoder fill in alpha.
     if !matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma)) {

@@ -35,7 +35,7 @@ pub fn pack<S: Simd>(simd: S, tile: &Tile, bits: u32, packed: &mut Vec<i32>) {
         let change = each!(channel in 4 => (texels >> (bits * channel as u32)) - (above >> (bits * channel as u32)));
         // Signs are folded into the lowest bit.
         let folded = each!(channel in 4 => {
-            let change = if channel % 2 == 0 { change[channel] - change[1] } else { change[channel] } << (32 - bits);
+            let change = if channel.is_multiple_of(2) { change[channel] - change[1] } else { change[channel] } << (32 - bits);
             if channel == 3 && bits > 8 { zero } else { (change << 1 ^ change >> 31).shr_unsigned(32 - bits) }
         });
         let together = folded[0] | folded[1] << bits | folded[2] << (2 * bits) | folded[3] << (3 * bits);
@@ -73,7 +73,7 @@ pub fn unpack<S: Simd>(simd: S, packed: &[i32], bits: u32, tile: &mut Tile) {
         }
         let above = I::load(simd, tile, LEAD + vector * LANES - TILE_SIDE);
         let [red, green, blue, alpha] = each!(channel in 4 => {
-            let change = if channel % 2 == 0 { change[channel] + change[1] } else { change[channel] };
+            let change = if channel.is_multiple_of(2) { change[channel] + change[1] } else { change[channel] };
             low((above >> (bits * channel as u32)) + change, bits) << (bits * channel as u32)
         });
         (red | green | blue | alpha).store(tile, LEAD + vector * LANES);

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use gigashot_image::PixelFormat;
-use gigashot_lanes::{F, I, LANES, Simd, srgb};
+use gigashot_lanes::{F, LANES, Simd, srgb};
 use glam::DVec2;
 
 use super::CELL;
@@ -147,17 +147,7 @@ fn over_codes<S: Simd, const CHANNELS: usize, const DEPTH: usize>(
     let full = ((1 << (8 * DEPTH)) - 1) as f32;
     let cover = F::new(simd, run[3]);
     let mut under = [[0.0; LANES]; 4];
-    if DEPTH == 1 && !is_linear {
-        // No table is needed, so whole pixels can be loaded.
-        let mut words = [[0; 4]; LANES];
-        for (word, pixel) in words[first..].iter_mut().zip(&*pixels) {
-            word[..CHANNELS].copy_from_slice(pixel.as_flattened());
-        }
-        let words = I::new(simd, bytemuck::cast(words));
-        for (channel, shift) in under.iter_mut().zip([0, 8, 16, 24]) {
-            *channel = (words.shr_unsigned(shift) & 255).to_float().array();
-        }
-    } else if cover.lt(1.0).any() {
+    if cover.lt(1.0).any() {
         let linear = &LINEAR[DEPTH - 1][..1 << (8 * DEPTH)];
         for (lane, pixel) in (first..LANES).zip(&*pixels) {
             for (channel, bytes) in pixel.iter().enumerate() {

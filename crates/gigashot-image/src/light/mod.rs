@@ -86,10 +86,17 @@ fn for_quads<const N: usize, T>(rows: [&[u8]; 2], out: &mut [T], mut mix: impl F
 }
 
 fn halve_floats(rows: [&[u8]; 2], out: &mut [u8]) {
-    for_quads::<16, [u8; 16]>(rows, out.as_chunks_mut().0, |quad, out| {
-        let [a, b, c, d] = quad.map(|pixel| bytemuck::cast::<_, [f32; 4]>(*pixel).map(|channel| channel * 0.25));
-        *out = bytemuck::cast([0, 1, 2, 3].map(|channel| (a[channel] + b[channel]) + (c[channel] + d[channel])));
-    });
+    for_quads::<16, [u8; 16]>(
+        rows,
+        out.as_chunks_mut().0,
+        #[inline(always)]
+        |[a, b, c, d], out| {
+            for (channel, out) in out.as_chunks_mut().0.iter_mut().enumerate() {
+                let quarter = |pixel: &[u8; 16]| f32::from_ne_bytes(pixel.as_chunks().0[channel]) * 0.25;
+                *out = ((quarter(a) + quarter(b)) + (quarter(c) + quarter(d))).to_ne_bytes();
+            }
+        },
+    );
 }
 
 fn halve_8<const N: usize>(rows: [&[u8]; 2], out: &mut [u8]) {
@@ -192,6 +199,15 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn floats_are_halved_by_their_mean() {
+        let floats = Vec::from_iter((0..24_u8).map(f32::from));
+        let (format, size) = (PixelFormat::LinearRgbaF32, Size { width: 3, height: 2 });
+        let (pixels, mut out) = (Pixels { format, size, bytes: bytemuck::cast_slice(&floats) }, Buffer::default());
+        let half: Vec<f32> = bytemuck::pod_collect_to_vec(halve(Isa::selected().unwrap(), pixels, &mut out).bytes);
+        assert_eq!(half, [8.0, 9.0, 10.0, 11.0, 14.0, 15.0, 16.0, 17.0]);
     }
 
     #[test]

@@ -309,20 +309,10 @@ fn unlit_at_a_texel_a_pixel_is_the_texture() {
             .unwrap();
         scene.place("", mesh, Transform::at(origin)).unwrap();
         let world = World::new(scene);
-        // With several samples, each triangle in a pixel that an edge crosses is read at the middle of its own part.
-        let is_crossed = |at: u32| {
-            let [u, v] =
-                [(at % width, width), (at / width, height)].map(|(at, side)| (f64::from(at) + 0.5) / f64::from(side));
-            let step = f64::from(cells) / f64::from(height);
-            [u, v, u + v].map(|at| at * f64::from(cells)).iter().any(|at| (at - at.round()).abs() < step)
-        };
-        for samples in ["", "--samples 1"] {
+        for samples in ["", "--samples 1", "--samples 16"] {
             let map = bake(&world, &format!("--up z --style unlit --resolution 0.01 {samples}"));
-            let pixels = (0..).zip(map.images[0].bytes().chunks(4).zip(texels.chunks(4)));
-            let wrong =
-                pixels.filter(|&(at, (found, texel))| found != texel && !(samples.is_empty() && is_crossed(at)));
-            let gaps =
-                Vec::from_iter(wrong.map(|(_, (found, texel))| (0..4).map(|at| found[at].abs_diff(texel[at])).max()));
+            let gaps = map.images[0].bytes().iter().zip(&texels).map(|(found, texel)| found.abs_diff(*texel));
+            let gaps = Vec::from_iter(gaps.filter(|&gap| gap > 0));
             assert!(
                 gaps.is_empty(),
                 "{origin:?} {cells} {samples}: {} differ, by up to {:?}",

@@ -16,6 +16,7 @@ use crate::{
     light::{Lamps, Probes},
     material::{Clarity, Program},
     projection::Projection,
+    strokes::{self, Pens},
     texture::Textures,
     visibility::{Sight, Visibility},
 };
@@ -24,10 +25,11 @@ use crate::{
 #[derive(Clone)]
 pub struct Set<'a> {
     pub stage: &'a Stage,
-    /// For each material, and last for the ground.
+    /// For each material, then for the ground, and for outlines if there are any.
     pub programs: Arc<[Program]>,
     pub textures: Arc<Textures>,
     pub ground: Option<Arc<Ground>>,
+    pub strokes: Arc<strokes::Plan>,
     /// The factor on light that surfaces give off.
     pub glow: f32,
     pub isa: Isa,
@@ -118,6 +120,13 @@ impl<'a> Job<'a> {
             (Purpose::Meter, _) => Sight::Solid,
             (_, Pass::Colour) => Sight::Layers,
             _ => Sight::Nearest,
+        }
+    }
+
+    pub fn pens(&'a self) -> Option<Box<Pens<'a>>> {
+        match self.purpose {
+            Purpose::Meter => Pens::for_light(&self.set, &self.projection),
+            purpose => Pens::new(&self.set, &self.projection, purpose == Purpose::Picture),
         }
     }
 

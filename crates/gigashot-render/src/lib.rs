@@ -36,6 +36,7 @@ mod shade;
 mod shadow;
 
 mod stage;
+mod strokes;
 mod surface;
 mod texture;
 mod trace;
@@ -48,4 +49,5 @@ pub use settings::{
     Background, Environment, HalfSpace, Metered, Occlusion, Pass, Relief, Samples, Settings, Style, ToneMap, View,
 };
 pub use stage::Stage;
+pub use strokes::{Outline, Strokes};
 pub use texture::ScratchError;

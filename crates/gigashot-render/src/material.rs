@@ -182,6 +182,11 @@ pub fn compile(
 }
 
 impl Program {
+    /// A material without maps, which no style changes.
+    pub fn plain(material: Material) -> Self {
+        Self::new((material, false), Default::default(), false)
+    }
+
     fn new(
         (material, is_ramped): (Material, bool),
         textures: [Option<(Texture, Arc<Texels>)>; ROLES],

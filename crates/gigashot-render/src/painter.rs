@@ -37,7 +37,7 @@ impl<'a> BinPainter<'a> {
         let lighting = Lighting::new(job);
         Self {
             job,
-            visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight()),
+            visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), job.pens()),
             fragments: Fragments::new(&job.set.programs, lighting.has_exact_shadows()),
             attributes: Attributes::default(),
             lighting,

@@ -109,6 +109,11 @@ impl Projection {
         if self.is_perspective { 1.0 / depth } else { (depth - self.z.offset) / self.z.slope.dot(self.forward) }
     }
 
+    /// Coming one pixel nearer adds this share of a depth, and this much more.
+    pub fn depth_a_pixel(&self) -> [f64; 2] {
+        [self.w.slope.length() * self.pixel_size, self.z.slope.length() * self.pixel_size]
+    }
+
     /// The greatest change in distance for one step of `f32` depth, where `w` is 1.
     pub fn depth_step(&self) -> f64 {
         f64::from(f32::EPSILON) * if self.is_perspective { 1.0 } else { self.z.slope.length_recip() }
@@ -124,15 +129,14 @@ impl Window {
         Self { x, y, w, z }
     }
 
-    /// The four planes around a rectangle of this size at the window's corner, with room for snapping.
+    /// The four planes `room` pixels outside a rectangle of this size at the window's corner.
     #[inline(always)]
-    pub fn sides(&self, [width, height]: [u32; 2]) -> [Form; 4] {
-        const ROOM: f64 = 1.0 / 64.0;
+    pub fn sides(&self, [width, height]: [u32; 2], room: f64) -> [Form; 4] {
         [
-            self.x.plus(ROOM, &self.w),
-            self.y.plus(ROOM, &self.w),
-            self.w.scaled(f64::from(width) + ROOM).plus(-1.0, &self.x),
-            self.w.scaled(f64::from(height) + ROOM).plus(-1.0, &self.y),
+            self.x.plus(room, &self.w),
+            self.y.plus(room, &self.w),
+            self.w.scaled(f64::from(width) + room).plus(-1.0, &self.x),
+            self.w.scaled(f64::from(height) + room).plus(-1.0, &self.y),
         ]
     }
 }

@@ -7,7 +7,7 @@ use gigashot_lanes::{Isa, dispatch};
 use gigashot_scene::Lens;
 
 use crate::{
-    Background, Pass, Samples, ScratchError, Settings, Stage, Style, View,
+    Background, Pass, Samples, ScratchError, Settings, Stage, Strokes, Style, View,
     ground::Ground,
     job::{Job, Purpose, Set},
     light::Probes,
@@ -15,6 +15,7 @@ use crate::{
     meter,
     painter::BinPainter,
     projection::Projection,
+    strokes,
     visibility::Walk,
 };
 
@@ -27,6 +28,9 @@ pub enum Error {
     /// The camera's place or lens makes no picture.
     #[error("the camera sees nothing: its place must be finite, its extent above zero, and near less than far")]
     Camera,
+    /// A line, point or outline has no width, or too much.
+    #[error("lines, points and outlines must be over 0 and at most {} pixels wide", Strokes::WIDEST)]
+    Width,
     /// There is no room for the textures, in memory or on disk.
     #[error(transparent)]
     Scratch(#[from] ScratchError),
@@ -42,6 +46,7 @@ impl<'a> Renderer<'a> {
     /// Decodes, on the current rayon pool, those textures in view that the stage does not hold yet.
     pub fn new(stage: &'a Stage, view: View, mut settings: Settings, isa: Isa) -> Result<Self, Error> {
         check(&view)?;
+        settings.strokes.is_valid().then_some(()).ok_or(Error::Width)?;
         if settings.pass != Pass::Colour {
             settings = for_data(settings);
         }
@@ -52,16 +57,26 @@ impl<'a> Renderer<'a> {
         let mut walk = Walk::new(stage, &projection);
         // Bins at the edges are drawn whole, but what lies past the image is cropped, with or without its maps.
         walk.start([0; 2], [view.size.width, view.size.height]);
+        let has_looks = matches!(settings.pass, Pass::Colour | Pass::Normal { .. });
         dispatch!(isa, simd => while let Some((placed, _)) = walk.next_instance(simd) {
-            seen[placed.mesh.material] = matches!(settings.pass, Pass::Colour | Pass::Normal { .. });
+            seen[placed.mesh.material] = has_looks;
         });
+        stage.scene().meshes().iter().for_each(|mesh| seen[mesh.material] |= has_looks && mesh.marks.is_some());
         let (mut programs, textures) = material::compile(stage, &projection, &settings.style, &seen, isa)?;
         // Glass that is out of view needs no backdrop.
         let unseen = programs.iter_mut().zip(&seen).filter(|(_, seen)| !**seen);
         unseen.for_each(|(program, _)| program.clarity = program.clarity.min(Clarity::Clear));
         programs.push(Program::ground());
-        let mut set =
-            Set { stage, programs: programs.into(), textures: textures.into(), ground, glow: settings.exposure, isa };
+        let strokes = strokes::Plan::new(stage, &projection, &settings.strokes, &mut programs).into();
+        let mut set = Set {
+            stage,
+            programs: programs.into(),
+            textures: textures.into(),
+            ground,
+            strokes,
+            glow: settings.exposure,
+            isa,
+        };
         meter::adjust(&mut set, &mut settings, &projection);
         let probe_pitch = Probes::pitch_for(projection.size);
         Ok(Self { job: Job::new(set, Purpose::Picture, settings, projection, probe_pitch), size: view.size })
@@ -74,7 +89,7 @@ impl<'a> Renderer<'a> {
 }
 
 /// What is left of the settings in a pass that holds no colour.
-fn for_data(Settings { up, keep, pass, .. }: Settings) -> Settings {
+fn for_data(Settings { up, keep, pass, strokes, .. }: Settings) -> Settings {
     // Clay keeps normal maps.
     let style = if matches!(pass, Pass::Normal { .. }) { Style::Clay } else { Style::Unlit };
     Settings {
@@ -84,6 +99,7 @@ fn for_data(Settings { up, keep, pass, .. }: Settings) -> Settings {
         keep,
         style,
         pass,
+        strokes: Strokes { outline: None, ..strokes },
         ..Settings::default()
     }
 }
@@ -115,11 +131,10 @@ impl Source for Renderer<'_> {
     }
 
     fn is_blank(&self, region: Region) -> bool {
-        let mut walk = Walk::new(self.job.set.stage, &self.job.projection);
-        walk.start([region.x, region.y], [region.width, region.height]);
-        self.job.has_plain_background()
-            && self.job.set.ground.is_none()
-            && dispatch!(self.job.set.isa, simd => {
+        let (Set { stage, strokes, ground, isa, .. }, projection) = (&self.job.set, &self.job.projection);
+        let is_empty = |mut walk: Walk<'_>| {
+            walk.start([region.x, region.y], [region.width, region.height]);
+            dispatch!(*isa, simd => {
                 while walk.next_instance(simd).is_some() {
                     if walk.next_leaf(simd).is_some() {
                         return false;
@@ -127,5 +142,10 @@ impl Source for Renderer<'_> {
                 }
                 true
             })
+        };
+        self.job.has_plain_background()
+            && ground.is_none()
+            && is_empty(Walk::new(stage, projection).reaching(strokes.outline_reach()))
+            && strokes.walk(stage, projection).is_none_or(is_empty)
     }
 }

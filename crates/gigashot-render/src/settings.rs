@@ -64,6 +64,8 @@ pub struct Settings {
     pub fog: Option<f64>,
     /// What the pixels hold.
     pub pass: Pass,
+    /// The widths of lines and points, and outlines.
+    pub strokes: crate::Strokes,
 }
 
 impl Default for Settings {
@@ -87,6 +89,7 @@ impl Default for Settings {
             ground: None,
             fog: None,
             pass: Pass::Colour,
+            strokes: crate::Strokes::default(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a scene needs for any picture of it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gigashot_scene::{Mesh, Scene};
 use glam::{DAffine3, DVec3};
@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::{
     geometry::{Bounds, Form, Item, Leaf, Node, Shape},
+    strokes::{self, Adjacency, Marks},
     texture::Library,
 };
 
@@ -19,26 +20,36 @@ const MANY_INSTANCES: usize = 8;
 /// A scene with its box trees and, once a picture has needed them, its decoded textures.
 pub struct Stage {
     scene: Arc<Scene>,
-    /// For each mesh that is placed and not empty.
-    shapes: Vec<Option<Shape>>,
+    /// For each mesh that is placed and has triangles.
+    pub(crate) shapes: Vec<Option<Shape>>,
     /// The tree over instances, around the centre of `extent` so that `f32` boxes stay tight far from the origin.
     pub(crate) root: Node,
     /// The centre and half sides of the box around everything.
     pub(crate) extent: [DVec3; 2],
     pub(crate) textures: Library,
+    /// The lines and points.
+    pub(crate) marks: Option<Box<Marks>>,
+    /// For each mesh, once a picture has had outlines.
+    pub(crate) adjacency: OnceLock<Arc<[Option<Adjacency>]>>,
 }
 
 impl Stage {
     /// Builds the trees on the current rayon pool.
     pub fn new(scene: Arc<Scene>) -> Self {
+        let scene = strokes::dressed(scene);
         let mut uses = vec![0; scene.meshes().len()];
         scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
         let few = scene.meshes().iter().map(|mesh| mesh.triangles.len()).sum::<usize>() <= FEW_TRIANGLES;
         let shape = |(mesh, uses): (&Mesh, usize)| {
             (uses > 0 && !mesh.triangles.is_empty()).then(|| Shape::new(mesh, few || uses >= MANY_INSTANCES))
         };
-        let shapes: Vec<_> = scene.meshes().par_iter().zip(uses).map(shape).collect();
+        let marks = Marks::new(&scene, &uses);
+        let shapes = scene.meshes().par_iter().zip(uses).map(shape).collect();
+        Self::of_shapes(scene, shapes, marks)
+    }
 
+    /// Builds the tree over the instances whose meshes have a shape.
+    pub(crate) fn of_shapes(scene: Arc<Scene>, shapes: Vec<Option<Shape>>, marks: Option<Box<Marks>>) -> Self {
         let boxes = || {
             scene.instances().par_iter().with_min_len(4096).enumerate().filter_map(|(id, instance)| {
                 let [centre, half] = shapes[instance.mesh].as_ref()?.extent;
@@ -47,7 +58,8 @@ impl Stage {
                 Some((id as u32, [centre - half, centre + half]))
             })
         };
-        let ends = boxes().map(|(_, ends)| ends).reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let of_marks = marks.as_ref().map(|marks| marks.stage.extent).map(|[at, half]| [at - half, at + half]);
+        let ends = boxes().map(|(_, ends)| ends).chain(of_marks).reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [low, high] = ends.unwrap_or_default();
         let extent = [0.5 * low + 0.5 * high, 0.5 * high - 0.5 * low];
         let item = |(id, ends): (u32, [DVec3; 2])| {
@@ -56,7 +68,7 @@ impl Stage {
         };
         let mut items: Vec<_> = boxes().map(item).collect();
         let (root, _) = Node::build(&mut items, 1, &|_, items| Leaf { first: items[0].id, count: 1 });
-        Self { scene, shapes, root, extent, textures: Library::default() }
+        Self { scene, shapes, root, extent, textures: Library::default(), marks, adjacency: OnceLock::new() }
     }
 
     /// The scene on the stage.
@@ -96,6 +108,12 @@ pub struct Placed<'a> {
 }
 
 impl Placed<'_> {
+    /// Whether it has triangles or discs, and not lines or loose points.
+    #[inline]
+    pub fn has_area(&self) -> bool {
+        self.mesh.marks.is_none() || self.shape.cloud.as_ref().is_some_and(|cloud| cloud.is_surface)
+    }
+
     /// Those of `planes` that cut into this instance's box, in its own space.
     pub fn crossing(&self, planes: &[Form], crossing: &mut Vec<Form>) {
         crossing.clear();

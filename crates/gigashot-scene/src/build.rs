@@ -36,6 +36,14 @@ impl Scene {
         Ok(push(&mut self.meshes, mesh))
     }
 
+    /// Gives a mesh another of the scene's materials.
+    pub fn set_material(&mut self, mesh: usize, material: usize) -> Result<()> {
+        known("mesh", mesh, &self.meshes)?;
+        known("material", material, &self.materials)?;
+        (self.meshes[mesh].material, self.edited) = (material, true);
+        Ok(())
+    }
+
     /// Adds a node, placed in its parent's space or else in the world, and returns its index.
     pub fn add_node(
         &mut self,

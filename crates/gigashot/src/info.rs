@@ -9,7 +9,7 @@ use serde::Serialize;
 pub struct Info {
     /// How many there are of each thing.
     pub counts: Counts,
-    /// The box around every placed triangle, if there is one.
+    /// The box around all that is placed, if there is anything.
     pub bounds: Option<Bounds>,
     /// The upward axis, where the file or its format tells it.
     pub up: Option<gigashot_scene::Up>,
@@ -42,6 +42,10 @@ pub struct Counts {
     pub triangles: u64,
     /// Triangles in the meshes: each counts once.
     pub stored_triangles: u64,
+    /// Lines in the world.
+    pub lines: u64,
+    /// Points in the world.
+    pub points: u64,
     /// Meshes, each of one material.
     pub meshes: usize,
     /// Placed meshes.
@@ -147,6 +151,8 @@ impl Info {
         let counts = Counts {
             triangles: scene.triangle_count(),
             stored_triangles: scene.meshes().iter().map(|mesh| mesh.triangles.len() as u64).sum(),
+            lines: scene.line_count(),
+            points: scene.point_count(),
             meshes: scene.meshes().len(),
             instances: scene.instances().len(),
             images: scene.images().len(),

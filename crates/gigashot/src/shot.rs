@@ -136,6 +136,7 @@ impl<'a> Shot<'a> {
         Ok(Settings {
             keep,
             pass,
+            strokes: self.options.strokes.resolve(self.size(), self.options.output.dpi),
             style: style::resolve(look, self.size(), || self.subject.heights(compass.up)),
             ..settings
         })

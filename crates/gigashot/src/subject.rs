@@ -33,7 +33,7 @@ impl Subject {
         if !has_surface(whole) {
             let causes: String = warnings.iter().map(|warning| format!(" ({warning})")).collect();
             return Err(Error::Missing(format!(
-                "{name}: there is nothing to draw: no triangles stand in the scene{causes}; export it with its meshes"
+                "{name}: there is nothing to draw: no triangles, lines or points stand in the scene{causes}; export it with its meshes"
             )));
         }
         let mut scene = whole.clone();

@@ -231,7 +231,10 @@ impl<'a> Fragments<'a> {
                 queue.packets.clear();
             }
             let seen = Seen { surface: self.surfaces.len() as i32, queue: self.queue_of[material] };
-            let anchored = drawn.anchor(triangle, anchor).covering(&drawn.window.w);
+            let anchored = match drawn.stroke {
+                None => drawn.anchor(triangle, anchor).covering(&drawn.window.w),
+                Some(stroke) => stroke.anchor(drawn, stored, anchor),
+            };
             let matrix = &self.normal_matrices[stored.drawn as usize];
             let normals = if self.programs[material].material.unlit {
                 None

@@ -5,7 +5,10 @@ use gigashot_scene::Mesh;
 use glam::DVec3;
 
 use super::{Form, Leaf, Shape};
-use crate::grid::{Sixteen, set_bits};
+use crate::{
+    grid::{Sixteen, set_bits},
+    strokes::Casters,
+};
 
 /// Up to 16 triangles in their mesh's space.
 #[derive(Default)]
@@ -56,6 +59,41 @@ impl Batch {
         if !keep.is_empty() {
             self.clip(simd, keep);
         }
+    }
+
+    /// Like [`Self::load`], for whatever stops light from the direction `toward`, which may be zero. Pass what it gives
+    /// to [`Self::next_obstacles`].
+    #[inline(always)]
+    pub fn load_obstacles<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        (mesh, shape, leaf): (&Mesh, &'a Shape, Leaf),
+        toward: DVec3,
+        keep: &[Form],
+    ) -> Option<Casters<'a>> {
+        let mut discs = shape.cloud.as_ref().map(|cloud| cloud.casters(leaf, toward));
+        match &mut discs {
+            None => self.load(simd, mesh, shape, leaf, keep),
+            Some(discs) => _ = discs.refill(simd, keep, self),
+        }
+        discs
+    }
+
+    /// Replaces the batch with more of the same leaf, if there is more.
+    #[inline(always)]
+    pub fn next_obstacles<S: Simd>(&mut self, simd: S, discs: &mut Option<Casters<'_>>, keep: &[Form]) -> bool {
+        match discs {
+            None => self.refill(),
+            Some(discs) => discs.refill(simd, keep, self),
+        }
+    }
+
+    /// Takes triangles that are no mesh's, by corner, axis and half.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, corners: [[[D<S>; 2]; 3]; 3], live: u32) {
+        self.corners =
+            each!(corner in 3 => each!(axis in 3 => each!(half in 2 => corners[corner][axis][half].array())));
+        self.live = live;
     }
 
     /// A corner of the first or second eight triangles.

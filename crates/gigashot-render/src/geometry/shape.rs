@@ -5,23 +5,35 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{Bounds, Item, Leaf, Node};
+use crate::strokes::Cloud;
 
 /// Triangles in a leaf.
 const RUN: usize = 16;
 
+#[derive(Default)]
 pub struct Shape {
     pub root: Node,
     /// The centre and half sides of the box around all triangles.
     pub extent: [DVec3; 2],
     /// The triangle at each place in the leaves; empty where that is the mesh's own order.
     pub order: Vec<u32>,
+    /// The points that the leaves hold, if the mesh has those.
+    pub cloud: Option<Box<Cloud>>,
 }
 
 impl Shape {
     /// Leaves are runs of the mesh's own triangles, which is 16 times quicker to build, unless `thorough` is set or
     /// those runs are scattered.
     pub fn new(mesh: &Mesh, thorough: bool) -> Self {
-        let (positions, triangles) = (&*mesh.positions, &*mesh.triangles);
+        Self::of_triangles(&mesh.positions, &mesh.triangles, thorough)
+    }
+
+    /// The same for lines, which are boxed as triangles without area.
+    pub fn of_lines(positions: &[[f32; 3]], lines: &[[u32; 2]]) -> Self {
+        Self::of_triangles(positions, &Vec::from_iter(lines.iter().map(|&[from, to]| [from, to, to])), false)
+    }
+
+    fn of_triangles(positions: &[[f32; 3]], triangles: &[[u32; 3]], thorough: bool) -> Self {
         let in_runs = triangles.len() <= RUN || !thorough && runs_are_compact(positions, triangles);
         let run = if in_runs { RUN } else { 1 };
         let item = |(id, run): (usize, &[[u32; 3]])| Item { bounds: bounds(positions, run), id: id as u32 };
@@ -31,7 +43,7 @@ impl Shape {
             Leaf { first: first as u32, count: (items.len() * run).min(triangles.len() - first) as u32 }
         });
         let order = if in_runs { Vec::new() } else { items.iter().map(|item| item.id).collect() };
-        Self { root, extent: bounds.extent(), order }
+        Self { root, extent: bounds.extent(), order, cloud: None }
     }
 }
 

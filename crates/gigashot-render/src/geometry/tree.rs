@@ -30,6 +30,14 @@ pub struct Leaf {
     pub count: u32,
 }
 
+impl Leaf {
+    /// A cloud's leaf in runs of 16.
+    #[inline(always)]
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        (0..self.count).step_by(16).map(move |at| Self { first: self.first + at, count: (self.count - at).min(16) })
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Child<'a> {
     Node(&'a Node),

@@ -20,6 +20,7 @@ use crate::{
     job::Job,
     pages::Pages,
     projection::Projection,
+    strokes::Pens,
     trace::Tracer,
     vector::store,
     visibility::{Sight, Visibility},
@@ -123,7 +124,8 @@ impl<'a> Prober<'a> {
     fn sites<S: Simd>(&mut self, simd: S, job: &'a Job<'a>, probes: &'a Probes, key: [u32; 2]) -> Vec<Site> {
         let (projection, corner) = (&probes.projection, key.map(|page| page * BIN));
         let (visibility, fragments) = self.stages.get_or_insert_with(|| {
-            let visibility = Visibility::new(&job.set, projection, Pattern::new(Samples::One), Sight::Solid);
+            let pens = Pens::for_light(&job.set, projection);
+            let visibility = Visibility::new(&job.set, projection, Pattern::new(Samples::One), Sight::Solid, pens);
             (visibility, Fragments::new(&job.set.programs, false))
         });
         visibility.draw(simd, corner);

@@ -61,7 +61,8 @@ impl Surfaces {
         let pull = PULL + PULL_IN_DEPTH_STEPS * projection.depth_step() / projection.pixel_size;
         self.room = 0.1 + pull * rays[0].length();
         for (index, surface) in surfaces.iter().enumerate() {
-            let normals = surface.normals.unwrap_or_default();
+            let takes_shadows = bin.visibility.drawn[surface.drawn].stroke.is_none_or(|stroke| stroke.takes_shadows());
+            let normals = surface.normals.filter(|_| takes_shadows).unwrap_or_default();
             let cosines = each!(corner in 3 => normals[corner].dot(toward));
             if cosines.iter().all(|&cosine| cosine <= 0.0) {
                 self.facings.push(Facing::Away);

@@ -62,24 +62,29 @@ impl<'a> Walk<'a> {
         darkness: &mut Darkness,
     ) {
         outlined!(simd, {
-            let (stage, projection) = (bin.job.set.stage, &bin.job.projection);
-            let world_axes = space.axes(&stage.root_transform(projection.eye)).map(|axis| axis.rounded());
-            self.chosen.clear();
-            self.chosen.extend((0..receivers.all.len() as u32).map(|receiver| Candidate { receiver, casters: 0 }));
-            self.enter(simd, &stage.root, &world_axes, receivers);
-            while let Some(leaf) = self.next_leaf(simd, 0, &world_axes, receivers) {
-                let placed = stage.place(leaf.first, projection.eye);
-                let program = &bin.job.set.programs[placed.mesh.material];
-                // Veils tint the light on what is opaque. If they did on each other, the work would be quadratic.
-                if program.clarity != Clarity::Opaque && !(bin.visibility.shows_layer && program.may_be_solid()) {
-                    continue;
-                }
-                let caster = Caster { placed, program, axes: space.axes(&placed.transform) };
-                let (axes, outer) = (each!(axis in 3 => caster.axes[axis].rounded()), self.visits.len());
-                placed.crossing(&projection.cuts, &mut self.crossing);
-                self.enter(simd, &placed.shape.root, &axes, receivers);
-                while let Some(leaf) = self.next_leaf(simd, outer, &axes, receivers) {
-                    self.cast_leaf(simd, bin, &caster, leaf, receivers, darkness);
+            let projection = &bin.job.projection;
+            for stage in bin.job.set.strokes.obstacles(bin.job.set.stage) {
+                let world_axes = space.axes(&stage.root_transform(projection.eye)).map(|axis| axis.rounded());
+                self.chosen.clear();
+                self.chosen.extend((0..receivers.all.len() as u32).map(|receiver| Candidate { receiver, casters: 0 }));
+                self.enter(simd, &stage.root, &world_axes, receivers);
+                while let Some(leaf) = self.next_leaf(simd, 0, &world_axes, receivers) {
+                    let placed = stage.place(leaf.first, projection.eye);
+                    let program = &bin.job.set.programs[placed.mesh.material];
+                    // Veils tint the light on what is opaque. If they did on each other, the work would be quadratic.
+                    if program.clarity != Clarity::Opaque && !(bin.visibility.shows_layer && program.may_be_solid()) {
+                        continue;
+                    }
+                    if !placed.has_area() {
+                        continue;
+                    }
+                    let caster = Caster { placed, program, axes: space.axes(&placed.transform) };
+                    let (axes, outer) = (each!(axis in 3 => caster.axes[axis].rounded()), self.visits.len());
+                    placed.crossing(&projection.cuts, &mut self.crossing);
+                    self.enter(simd, &placed.shape.root, &axes, receivers);
+                    while let Some(leaf) = self.next_leaf(simd, outer, &axes, receivers) {
+                        self.cast_leaf(simd, bin, &caster, leaf, receivers, darkness);
+                    }
                 }
             }
         })
@@ -162,7 +167,8 @@ impl<'a> Walk<'a> {
         darkness: &mut Darkness,
     ) {
         outlined!(simd, {
-            self.batch.load(simd, caster.placed.mesh, caster.placed.shape, leaf, &self.crossing);
+            let leaf = (caster.placed.mesh, caster.placed.shape, leaf);
+            let mut discs = self.batch.load_obstacles(simd, leaf, caster.axes[2].slope, &self.crossing);
             loop {
                 self.casters.place(simd, &self.batch, &caster.axes);
                 self.paired.clear();
@@ -177,7 +183,7 @@ impl<'a> Walk<'a> {
                 if wanted != 0 {
                     self.cast_batch(simd, bin, caster, receivers, darkness);
                 }
-                if !self.batch.refill() {
+                if !self.batch.next_obstacles(simd, &mut discs, &self.crossing) {
                     break;
                 }
             }

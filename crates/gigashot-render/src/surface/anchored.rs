@@ -24,12 +24,24 @@ pub struct Anchored {
 }
 
 impl Anchored {
-    /// `x`, `y` and `w` take the mesh to homogeneous pixels.
+    /// `forms` are the `x`, `y` and `w` that take the mesh to homogeneous pixels.
     #[inline(always)]
-    pub fn new(mesh: &Mesh, triangle: u32, [x, y, w]: [&Form; 3], anchor: [f32; 2]) -> Self {
+    pub fn new(mesh: &Mesh, triangle: u32, forms: [&Form; 3], anchor: [f32; 2]) -> Self {
         let vertices = mesh.triangles[triangle as usize].map(|vertex| vertex as usize);
         let [corner, second, third] = each!(at in 3 => Vec3::from(mesh.positions[vertices[at]]).as_dvec3());
-        let edges = [second - corner, third - corner];
+        Self::spanning(vertices, corner, [second - corner, third - corner], forms, anchor)
+    }
+
+    /// The same for any triangle in the mesh's space, whose corners have the attributes of these vertices.
+    #[inline(always)]
+    pub fn spanning(
+        vertices: [usize; 3],
+        corner: DVec3,
+        edges: [DVec3; 2],
+        forms: [&Form; 3],
+        anchor: [f32; 2],
+    ) -> Self {
+        let [x, y, w] = forms;
         let [x, y] = [x.plus(-f64::from(anchor[0]), w), y.plus(-f64::from(anchor[1]), w)];
         let [dx, dy, dw] = each!(at in 3 => {
             let slope = [x.slope, y.slope, w.slope][at];

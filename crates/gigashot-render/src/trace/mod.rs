@@ -14,6 +14,7 @@ use glam::{DVec3, Vec3};
 pub use targets::{Crossing, Targets};
 
 use crate::{
+    Stage,
     geometry::{Batch, Child, Form, Leaf, Node, RoundedForm},
     grid::{cells, set_bits},
     job::Job,
@@ -47,6 +48,8 @@ struct Obstacle<'a> {
 /// One thread's state.
 #[derive(Default)]
 pub struct Tracer<'a> {
+    /// Whose trees are being walked.
+    stage: Option<&'a Stage>,
     /// The beams at each open node, innermost last, and a bit for each of the node's children that they touch.
     listed: Vec<u32>,
     touched: Vec<i32>,
@@ -59,13 +62,15 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn trace<S: Simd>(&mut self, simd: S, mut quest: Quest<'_, 'a>) {
-        let stage = quest.job.set.stage;
         self.focus =
             (quest.beams.iter().map(|beam| Vec3::from(beam.start)).sum::<Vec3>() / quest.beams.len() as f32).into();
-        self.listed.clear();
-        self.listed.extend(0..quest.beams.len() as u32);
-        let axes = axes_of(&stage.root_transform(quest.job.projection.eye + quest.origin));
-        self.visit(simd, &mut quest, (&stage.root, &axes), None, 0);
+        for stage in quest.job.set.strokes.obstacles(quest.job.set.stage) {
+            self.stage = Some(stage);
+            self.listed.clear();
+            self.listed.extend(0..quest.beams.len() as u32);
+            let axes = axes_of(&stage.root_transform(quest.job.projection.eye + quest.origin));
+            self.visit(simd, &mut quest, (&stage.root, &axes), None, 0);
+        }
     }
 
     /// The beams for this node are those listed from `first` on. Without an obstacle, its leaves are instances.
@@ -122,9 +127,9 @@ impl<'a> Tracer<'a> {
     #[inline(always)]
     fn enter<S: Simd>(&mut self, simd: S, quest: &mut Quest<'_, 'a>, instance: u32, first: usize) {
         let (set, projection) = (&quest.job.set, &quest.job.projection);
-        let mut placed = set.stage.place(instance, projection.eye);
+        let mut placed = self.stage.unwrap_or(set.stage).place(instance, projection.eye);
         let program = &set.programs[placed.mesh.material];
-        if !(quest.wants)(program) {
+        if !(quest.wants)(program) || !placed.has_area() {
             return;
         }
         placed.crossing(&projection.cuts, &mut self.crossing);
@@ -147,11 +152,12 @@ impl<'a> Tracer<'a> {
             return;
         }
         outlined!(simd, {
-            self.batch.load(simd, obstacle.placed.mesh, obstacle.placed.shape, leaf, &self.crossing);
+            let leaf = (obstacle.placed.mesh, obstacle.placed.shape, leaf);
+            let mut discs = self.batch.load_obstacles(simd, leaf, DVec3::ZERO, &self.crossing);
             loop {
                 self.targets.load(simd, &self.batch, obstacle);
                 (quest.meet)(&mut self.targets, quest.beams, &self.listed[first..]);
-                if !self.batch.refill() {
+                if !self.batch.next_obstacles(simd, &mut discs, &self.crossing) {
                     break;
                 }
             }

@@ -97,6 +97,8 @@ impl<'a> Targets<'a> {
             store(each!(axis in 3 => (low[axis] + high[axis]) * 0.5)),
             store(each!(axis in 3 => (high[axis] - low[axis]).mul_add(0.5, slack))),
         ];
+        let is_discs = obstacle.placed.shape.cloud.is_some();
+        let slack = if is_discs { dot(ab, ab).sqrt().mul_add(crate::strokes::CLEARANCE, slack) } else { slack };
         (self.corner, self.slack, self.triangles) = (store(a), slack.array(), batch.triangles);
         (self.live, self.obstacle, self.made) = (batch.live & size.gt(1e-36).bits(), Some(*obstacle), 0);
     }

@@ -2,13 +2,15 @@
 
 mod buffer;
 mod layers;
+mod ovals;
 mod raster;
 mod setup;
 mod walk;
 
 use gigashot_lanes::{Simd, outlined};
 
-pub use buffer::{BACKGROUND, Buffer, SPLIT};
+pub use buffer::{BACKGROUND, Buffer, DepthPlane, SPLIT, Slot};
+pub use ovals::{Oval, Ovals};
 pub use walk::Walk;
 
 use crate::{
@@ -18,6 +20,7 @@ use crate::{
     material::{Clarity, Program},
     projection::{Projection, Window},
     stage::Placed,
+    strokes::{Pens, Stroke},
     surface::{Anchored, Cutout},
 };
 
@@ -26,6 +29,8 @@ pub struct Drawn<'a> {
     pub placed: Placed<'a>,
     /// From its mesh to the bin's pixels.
     pub window: Window,
+    /// What it has instead of triangles.
+    pub stroke: Option<Stroke<'a>>,
 }
 
 impl Drawn<'_> {
@@ -55,6 +60,7 @@ pub struct Visibility<'a> {
     pub shows_layer: bool,
     set: &'a Set<'a>,
     sight: Sight,
+    pens: Option<Box<Pens<'a>>>,
     /// Instances for the layers, which wait until all that may hide them is drawn.
     waiting: Vec<Placed<'a>>,
     walk: Walk<'a>,
@@ -63,10 +69,16 @@ pub struct Visibility<'a> {
 }
 
 impl<'a> Visibility<'a> {
-    pub fn new(set: &'a Set<'a>, projection: &'a Projection, pattern: Pattern, sight: Sight) -> Self {
+    pub fn new(
+        set: &'a Set<'a>,
+        projection: &'a Projection,
+        pattern: Pattern,
+        sight: Sight,
+        pens: Option<Box<Pens<'a>>>,
+    ) -> Self {
         let (buffer, walk) = (Box::new(Buffer::new(pattern)), Walk::new(set.stage, projection));
         let (drawn, layers, waiting, batch, setup) = Default::default();
-        Self { buffer, drawn, layers, shows_layer: false, set, sight, waiting, walk, batch, setup }
+        Self { buffer, drawn, layers, shows_layer: false, set, sight, pens, waiting, walk, batch, setup }
     }
 
     /// Draws the bin at `corner`, near to far.
@@ -84,15 +96,18 @@ impl<'a> Visibility<'a> {
                 match (self.sight, set.programs[placed.mesh.material].clarity) {
                     (Sight::Solid, Clarity::Clear | Clarity::Refracting) => {}
                     (Sight::Layers, clarity) if clarity != Clarity::Opaque => self.waiting.push(placed),
-                    _ => self.draw_instance(simd, Drawn { placed, window }),
+                    _ => self.draw_instance(simd, Drawn { placed, window, stroke: None }),
                 }
             }
         });
+        if let Some(pens) = &mut self.pens {
+            pens.draw(simd, corner, &mut self.buffer, &mut self.drawn);
+        }
         let ground = set.ground.as_ref().map(|ground| ground.place(self.walk.projection.eye));
         let waiting = std::mem::take(&mut self.waiting);
         for &placed in ground.iter().chain(&waiting) {
             let window = self.walk.enter(&placed);
-            self.draw_instance(simd, Drawn { placed, window });
+            self.draw_instance(simd, Drawn { placed, window, stroke: None });
         }
         self.waiting = waiting;
     }

@@ -239,7 +239,7 @@ fn raised<S: Simd>(old: I<S>, test: I<S>, new: impl Operand<S, I<S>>) -> I<S> {
 
 /// Those of the `tied` lanes whose triangle comes earlier in the scene than `source`.
 #[cold]
-fn won_ties(slots: &[Slot], holders: &Sixteen<i32>, tied: u32, source: (u32, u32)) -> u32 {
+pub(super) fn won_ties(slots: &[Slot], holders: &Sixteen<i32>, tied: u32, source: (u32, u32)) -> u32 {
     // The triangle in hand has no stored slot yet.
     let is_won = |lane: usize| slots.get(holders[lane] as usize).is_some_and(|holder| holder.source < source);
     set_bits(tied).fold(0, |won, lane| won | u32::from(is_won(lane)) << lane)

@@ -10,12 +10,16 @@ use crate::{
     stage::{Placed, Stage},
 };
 
+/// Pixels around a rectangle that leave room for snapping.
+const ROOM: f64 = 1.0 / 64.0;
+
 /// Yields the instances that may show in a rectangle, and the leaves of each.
 pub struct Walk<'a> {
     stage: &'a Stage,
     pub(super) projection: &'a Projection,
     window: Window,
     size: [u32; 2],
+    room: f64,
     instances: Descent<'a>,
     leaves: Descent<'a>,
     crossing: Vec<Form>,
@@ -31,6 +35,7 @@ impl<'a> Walk<'a> {
             projection,
             window,
             size: [0; 2],
+            room: ROOM,
             instances,
             leaves,
             crossing: Vec::new(),
@@ -38,12 +43,17 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Also yields what lies within this many pixels of each rectangle.
+    pub fn reaching(self, pixels: f64) -> Self {
+        Self { room: ROOM + pixels, ..self }
+    }
+
     pub fn start(&mut self, corner: [u32; 2], size: [u32; 2]) {
         (self.window, self.size, self.horizon) = (self.projection.window(corner), size, f32::INFINITY);
         let transform = self.stage.root_transform(self.projection.eye);
         self.crossing.clear();
         self.crossing.extend(self.projection.limits.iter().map(|plane| plane.after(&transform)));
-        let (root, sides) = (Child::Node(&self.stage.root), self.window.after(&transform).sides(size));
+        let (root, sides) = (Child::Node(&self.stage.root), self.window.after(&transform).sides(size, self.room));
         self.instances.start(root, &sides, &self.crossing, self.projection, &transform);
     }
 
@@ -60,7 +70,8 @@ impl<'a> Walk<'a> {
         let window = self.window.after(&placed.transform);
         placed.crossing(&self.projection.limits, &mut self.crossing);
         let root = Child::Node(&placed.shape.root);
-        self.leaves.start(root, &window.sides(self.size), &self.crossing, self.projection, &placed.transform);
+        let sides = window.sides(self.size, self.room);
+        self.leaves.start(root, &sides, &self.crossing, self.projection, &placed.transform);
         window
     }
 

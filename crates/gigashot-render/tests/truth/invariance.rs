@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use gigashot_image::{PixelFormat, Region};
 use gigashot_lanes::Isa;
-use gigashot_render::{Background, Environment, Occlusion, Samples, ToneMap, View};
-use gigashot_scene::{AlphaMode, Filter, Image, Layers, Mapped, Material, Sampler, Scene, Texture, Wrap};
+use gigashot_render::{Background, Environment, Occlusion, Outline, Samples, Strokes, ToneMap, View};
+use gigashot_scene::{AlphaMode, Filter, Image, Layers, Mapped, Material, Mesh, Sampler, Scene, Texture, Wrap};
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::{
@@ -44,6 +44,16 @@ fn random_layers(rng: &mut Rng, scene: &mut Scene) -> Layers {
     }
 }
 
+/// Sometimes lines, loose points and a cloud.
+fn add_marks(rng: &mut Rng, scene: &mut Scene) {
+    let lines = Mesh::lines(soup(rng, 20, 2.0).positions, Vec::from_iter((0..30).map(|at| [2 * at, 2 * at + 1])), 0);
+    for mesh in [lines, Mesh::points(soup(rng, 30, 1.0).positions, 0), Mesh::points(sphere(70).positions, 0)] {
+        if rng.u8(..3) == 0 {
+            add(scene, mesh, Material::matte([0.2, 0.4, 0.8]), random_transform(rng));
+        }
+    }
+}
+
 /// Every feature of the renderer, at random.
 fn random_shot(seed: u64) -> Shot {
     let (rng, mut scene) = (&mut Rng::with_seed(seed), Scene::default());
@@ -75,6 +85,7 @@ fn random_shot(seed: u64) -> Shot {
         };
         add(&mut scene, mesh, material, if index == 0 { DAffine3::IDENTITY } else { random_transform(rng) });
     }
+    add_marks(&mut Rng::with_seed(seed), &mut scene);
     let lens = pick(rng, [PERSPECTIVE, orthographic(1.5)]);
     let side = pick(rng, [170, 170, 900, 20_000, View::MAX_SIDE]);
     let camera = view(random_point(rng).with_y(0.6).normalize() * 3.5, DVec3::ZERO, lens, [side, side - 21]);
@@ -90,6 +101,9 @@ fn random_shot(seed: u64) -> Shot {
     shot.settings.metered.lamps = rng.bool();
     shot.settings.tone_map = pick(rng, [ToneMap::Neutral, ToneMap::Clamp, ToneMap::Aces, ToneMap::Agx]);
     shot.settings.background = pick(rng, [Background::Environment, Background::Colour([9, 99, 199, 99])]);
+    let [line_width, point_size, outline] = [(); 3].map(|()| pick(rng, [None, None, Some(1.5), Some(40.0)]));
+    let outline = outline.map(|width| Outline { width, colour: [0.1; 3], crease: 20.0 });
+    shot.settings.strokes = Strokes { line_width, point_size, outline };
     shot
 }
 

@@ -42,6 +42,9 @@ fn write_text(info: &Info, out: &mut impl Write) -> io::Result<()> {
     let counts = &info.counts;
     let (triangles, stored) = (HumanCount(counts.triangles), HumanCount(counts.stored_triangles));
     section("triangles", vec![format!("{triangles} placed, {stored} stored")])?;
+    for (title, count) in [("lines", counts.lines), ("points", counts.points)] {
+        section(title, Vec::from_iter((count > 0).then(|| format!("{} placed", HumanCount(count)))))?;
+    }
     section("meshes", vec![format!("{} placed, {} stored", HumanCount(counts.instances as u64), counts.meshes)])?;
     section("materials", vec![info.materials.len().to_string()])?;
     section("images", vec![format!("{} ({:.1} megapixels)", counts.images, counts.texels as f64 / 1e6)])?;

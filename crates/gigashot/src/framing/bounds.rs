@@ -21,6 +21,11 @@ impl Bounds {
         self.min.distance(self.max)
     }
 
+    /// The same, but a unit cube around a lone point.
+    pub fn with_extent(self) -> Self {
+        if self.min == self.max { Self { min: self.min - 0.5, max: self.max + 0.5 } } else { self }
+    }
+
     /// The greatest `direction · point` in the box.
     pub fn reach(self, direction: DVec3) -> f64 {
         (self.min * direction).max(self.max * direction).element_sum()

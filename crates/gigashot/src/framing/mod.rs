@@ -92,7 +92,7 @@ fn fitted(
     // A view that is asked for shows everything. The default one looks for what the scene is about.
     let detail = (orbit.is_none() && !options.ortho).then(|| subject.hull().without_backdrop(compass.up)).flatten();
     let hull = detail.as_ref().unwrap_or(subject.hull());
-    let bounds = hull.bounds();
+    let bounds = hull.bounds().with_extent();
     let axes = compass.orbit(orbit.unwrap_or_else(|| {
         let extent = bounds.max - bounds.min;
         let is_low = extent.dot(compass.up) < 0.4 * extent.x.min(extent.dot(compass.north.abs()));

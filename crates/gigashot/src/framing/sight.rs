@@ -9,17 +9,18 @@ use super::hull::Hull;
 /// Searches that multiply instances by triangles stop after this many.
 const SEARCHED: usize = 1 << 20;
 
-/// Whether any placed triangle has an area.
+/// Whether any line or point is placed, or any triangle with an area.
 pub(crate) fn has_surface(scene: &Scene) -> bool {
     let mut seen = vec![false; scene.meshes().len()];
-    (scene.instances().iter())
-        .filter(|instance| {
-            // Scaled to a point or a line, a mesh has no area left.
-            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = instance.world_from_mesh.matrix3;
-            [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3]
-        })
-        .filter(|instance| !std::mem::replace(&mut seen[instance.mesh], true))
-        .any(|instance| normals(&scene.meshes()[instance.mesh]).any(|normal| normal != DVec3::ZERO))
+    has_marks(scene)
+        || (scene.instances().iter())
+            .filter(|instance| {
+                // Scaled to a point or a line, a mesh has no area left.
+                let DMat3 { x_axis: x, y_axis: y, z_axis: z } = instance.world_from_mesh.matrix3;
+                [x.cross(y), y.cross(z), z.cross(x)] != [DVec3::ZERO; 3]
+            })
+            .filter(|instance| !std::mem::replace(&mut seen[instance.mesh], true))
+            .any(|instance| normals(&scene.meshes()[instance.mesh]).any(|normal| normal != DVec3::ZERO))
 }
 
 /// Whether a distant camera in this direction would see only the backs of single-sided faces.
@@ -30,7 +31,7 @@ pub(super) fn faces_away(scene: &Scene, direction: DVec3) -> bool {
         let double_sided = scene.materials()[mesh.material].double_sided;
         normals(mesh).map(move |normal| double_sided || normal.dot(local) > 0.0 || !local.is_finite())
     });
-    !facing.by_ref().take(SEARCHED).any(|faces| faces) && facing.next().is_none()
+    !has_marks(scene) && !facing.by_ref().take(SEARCHED).any(|faces| faces) && facing.next().is_none()
 }
 
 /// Whether the whole scene lies beyond one of the planes that bound the view. `hull` is seldom asked for.
@@ -53,6 +54,12 @@ pub(super) fn is_out_of_view<'a>(scene: &Scene, view: &View, hull: impl Fn() -> 
         });
         !samples.any(|point| inward.dot(point - eye) >= least) && hull().reach(inward, eye).0 < least
     })
+}
+
+fn has_marks(scene: &Scene) -> bool {
+    let is_marks = |mesh: &Mesh| mesh.marks.is_some();
+    scene.meshes().iter().any(is_marks)
+        && scene.instances().iter().any(|instance| is_marks(&scene.meshes()[instance.mesh]))
 }
 
 fn normals(mesh: &Mesh) -> impl Iterator<Item = DVec3> {

@@ -11,8 +11,8 @@ use crate::{
     Error,
     compass::Compass,
     options::{
-        Background, ImageSize, Loading, LookOptions, OutputOptions, OverlayOptions, Selection, Side, Spacing, Style,
-        Up, require,
+        Background, ImageSize, Loading, LookOptions, OutputOptions, OverlayOptions, Selection, Side, Spacing,
+        StrokeOptions, Style, Up, require,
         text::{from_text, list, numbers},
     },
 };
@@ -132,6 +132,11 @@ pub struct MapOptions {
     #[serde(flatten)]
     pub look: LookOptions,
 
+    /// Lines, points and outlines.
+    #[command(flatten, next_help_heading = "Lines and points")]
+    #[serde(flatten)]
+    pub strokes: StrokeOptions,
+
     /// How the scene's files are read.
     #[command(flatten, next_help_heading = "Scene")]
     #[serde(flatten)]
@@ -191,6 +196,7 @@ impl MapOptions {
         )?;
         self.check_view()?;
         self.overlay.check()?;
+        self.strokes.check()?;
         self.look.check()
     }
 

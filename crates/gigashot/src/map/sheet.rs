@@ -102,6 +102,7 @@ impl Map<'_> {
         Ok(Settings {
             keep,
             style: style::resolve(&look, frame.size, || heights),
+            strokes: self.options.strokes.resolve(frame.size, self.options.output.dpi),
             dim_below: storey.min.filter(|_| below == Below::Dim),
             ..light::settings(&self.subject, &look, compass, frame.view().world_from_camera.matrix3, linear)?
         })

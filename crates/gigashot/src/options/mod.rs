@@ -7,6 +7,7 @@ mod light;
 mod look;
 mod overlay;
 mod selection;
+mod strokes;
 pub(crate) mod text;
 
 pub use camera::{CameraOptions, Point, Side, Up};
@@ -19,6 +20,7 @@ pub use look::{Background, LookOptions, Pass, Samples, Style, Switch};
 pub use overlay::OverlayOptions;
 pub use selection::{Recolouring, Selection};
 use serde::Deserialize;
+pub use strokes::{StrokeOptions, Width};
 pub use text::{Angles, Colour, Spacing};
 
 use crate::Error;
@@ -55,6 +57,10 @@ pub struct Options {
     #[command(flatten, next_help_heading = "Drawn over the picture")]
     #[serde(flatten)]
     pub overlay: OverlayOptions,
+    /// Lines, points and outlines.
+    #[command(flatten, next_help_heading = "Lines and points")]
+    #[serde(flatten)]
+    pub strokes: StrokeOptions,
 
     /// How the scene's files are read.
     #[command(flatten, next_help_heading = "Scene")]
@@ -85,6 +91,11 @@ impl Options {
             self.pass.is_none() || self.look == LookOptions::default() && self.overlay == OverlayOptions::default(),
             "--pass writes no colours; leave out the options on light, quality and overlays",
         )?;
+        require(
+            self.pass.is_none() || self.strokes.outline.is_none(),
+            "--pass writes no colours; leave out --outline",
+        )?;
+        self.strokes.check()?;
         self.look.check()
     }
 

@@ -17,5 +17,6 @@ mod orthophotos;
 mod overlays;
 mod resume;
 mod shards;
+mod strokes;
 mod support;
 mod texture_memory;

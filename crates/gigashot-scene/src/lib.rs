@@ -28,6 +28,7 @@ mod format;
 mod gltf;
 mod image;
 mod import;
+mod las;
 mod layers;
 pub mod limits;
 mod loading;

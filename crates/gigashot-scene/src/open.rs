@@ -8,7 +8,7 @@ use crate::{
     fbx,
     files::{self, SideFiles, unreadable},
     format::Format,
-    gltf, limits, obj, ply, stl,
+    gltf, las, limits, obj, ply, stl,
 };
 
 impl Scene {
@@ -121,6 +121,7 @@ fn import(format: Format, file: Array<u8>, files: SideFiles, loading: &Loading) 
         Format::Obj => obj::import(file, files),
         Format::Ply => ply::import(file, files),
         Format::Stl => stl::import(file, files),
+        Format::Las => las::import(file, files),
         Format::Fbx => fbx::import(file, files),
     }?;
     scene.generate_tangents();

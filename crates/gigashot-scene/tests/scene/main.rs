@@ -12,6 +12,7 @@ mod faults;
 mod geometry;
 mod images;
 mod ktx;
+mod las;
 mod looks;
 mod side_files;
 mod support;

@@ -93,7 +93,7 @@ impl Command {
 
 #[derive(clap::Args)]
 pub struct Scenes {
-    /// A glTF, OBJ, PLY, STL or FBX file, or a built-in scene such as demo:city. Several share one world
+    /// A glTF, OBJ, PLY, STL, FBX, LAS or LAZ file, or a built-in scene such as demo:city. Several share one world
     #[arg(required = true, value_name = "SCENE")]
     pub paths: Vec<PathBuf>,
 }
@@ -122,7 +122,7 @@ pub struct Render {
 
 #[derive(clap::Args)]
 pub struct Map {
-    /// A glTF, OBJ, PLY, STL or FBX file, or a built-in scene such as demo:dungeon. Without one, the levels in gigashot.toml
+    /// A glTF, OBJ, PLY, STL, FBX, LAS or LAZ file, or a built-in scene such as demo:dungeon. Without one, the levels in gigashot.toml
     #[arg(value_name = "SCENE")]
     pub scenes: Vec<PathBuf>,
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gigashot_image::{Region, Source};
-use gigashot_render::{HalfSpace, Relief, Samples, Style, View};
+use gigashot_render::{Environment, HalfSpace, Occlusion, Relief, Samples, Style, View};
 use gigashot_scene::{Material, Mesh, Scene};
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 
@@ -192,4 +192,23 @@ fn a_cloud_casts_and_takes_shadows_but_does_not_shadow_itself() {
         assert!(outside > -0.04 || light == 0.0, "{x}, {y}: {light}");
         assert!(outside < 0.07 || (0.2..0.45).contains(&light), "{x}, {y}: {light}");
     }
+}
+
+#[test]
+fn a_cloud_shelters_and_is_sheltered_as_a_mesh_is() {
+    let grey = || Material { base_colour: [0.3, 0.3, 0.3, 1.0], ..white() };
+    let rng = std::cell::RefCell::new(Rng::with_seed(5));
+    let cloud = grid([120, 120], 1.0, |_, _| 0.001 * rng.borrow_mut().f32());
+    let [cloud, mesh] = [cloud, floor(1.0, 0.0)].map(|sheet| {
+        let (mut scene, wall) = (only(sheet.clone(), grey()), DAffine3::from_rotation_z(std::f64::consts::FRAC_PI_2));
+        add(&mut scene, sheet, grey(), DAffine3::from_translation(DVec3::X) * wall);
+        let mut shot = from_above(scene, 0.9, 256);
+        (shot.settings.environment, shot.settings.occlusion) = (Environment::Uniform(1.0), Occlusion::Within(0.6));
+        [0, 240].map(|x| {
+            let pixels = shot.pixels(Region { x, y: 64, width: 16, height: 128 });
+            pixels.iter().map(|pixel| pixel.2[0]).sum::<f32>() / pixels.len() as f32
+        })
+    });
+    assert!(mesh[1] < 0.95 * mesh[0], "{mesh:?}");
+    assert!((0..2).all(|at| (cloud[at] - mesh[at]).abs() < 0.01), "{cloud:?} {mesh:?}");
 }

@@ -119,7 +119,7 @@ fn read_text(text: &Array<u8>, soup: &mut Soup, names: &mut Vec<String>) -> Resu
         ControlFlow::Continue(())
     });
     flow.break_value().map_or(Ok(()), Err)?;
-    intact!(soup.positions.len() % 3 == 0, "the file ends in the middle of a facet");
+    intact!(soup.positions.len().is_multiple_of(3), "the file ends in the middle of a facet");
     if !is_closed {
         return Err(Error::damaged("the file ends without `endsolid`"));
     }

@@ -79,7 +79,7 @@ fn too_large(most: u64) -> Error {
 fn upward(axes: CoordinateAxes) -> Option<Up> {
     let direction = |axis: CoordinateAxis| match axis {
         CoordinateAxis::Unknown => DVec3::ZERO,
-        axis => DVec3::AXES[axis as usize / 2] * if axis as usize % 2 == 0 { 1.0 } else { -1.0 },
+        axis => DVec3::AXES[axis as usize / 2] * if (axis as usize).is_multiple_of(2) { 1.0 } else { -1.0 },
     };
     let is_mirrored = direction(axes.right).cross(direction(axes.up)).dot(direction(axes.front)) < 0.0;
     match axes.up {

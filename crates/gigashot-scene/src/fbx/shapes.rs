@@ -1,6 +1,6 @@
 //! Meshes and lines. Each is converted once, however many nodes hold it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map::Entry};
 
 use glam::DAffine3;
 
@@ -23,13 +23,13 @@ impl Importer<'_> {
             let Some(element) = node.mesh.as_ref().map(|mesh| &mesh.element).or(line.map(|line| &line.element)) else {
                 continue;
             };
-            if !pieces.contains_key(&element.element_id) {
+            if let Entry::Vacant(entry) = pieces.entry(element.element_id) {
                 let soup = node.mesh.as_deref().map(mesh_soup).or(line.map(line_soup)).unwrap_or_default();
                 // Without faces, the vertices are no cloud: they are left over.
                 let is_empty =
                     [&soup.triangles, &soup.lines, &soup.points].iter().all(|shapes| shapes.corners.is_empty());
                 let made = if is_empty { Vec::new() } else { soup.into_pieces(&mut self.import.scene.warnings)? };
-                pieces.insert(element.element_id, made);
+                entry.insert(made);
             }
             placed.push((node, index, element.element_id));
         }

@@ -13,6 +13,8 @@ use tiff::{
 
 use super::codec::{Fault, linear_pixel};
 
+type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+
 /// The value of `ExtraSamples` for premultiplied alpha.
 const ASSOCIATED: u16 = 1;
 
@@ -87,7 +89,7 @@ pub(super) fn rows(bytes: &[u8], is_colour: bool, take: &mut dyn FnMut(&[u8])) -
     Ok(())
 }
 
-fn open(bytes: &[u8], is_colour: bool) -> Result<(Decoder<Cursor<&[u8]>>, Samples), Fault> {
+fn open(bytes: &[u8], is_colour: bool) -> Result<(Tiff<'_>, Samples), Fault> {
     let mut limits = Limits::default();
     limits.intermediate_buffer_size = limits.intermediate_buffer_size.max(bytes.len());
     let mut decoder = Decoder::new(Cursor::new(bytes))?;

@@ -4,7 +4,10 @@ mod lines;
 mod mtl;
 mod reader;
 
-use std::{collections::HashMap, ops::ControlFlow};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    ops::ControlFlow,
+};
 
 use self::{mtl::Library, reader::Reader};
 use crate::{
@@ -49,9 +52,9 @@ pub(crate) fn import(file: Array<u8>, files: SideFiles) -> Result<Scene> {
             if name.is_empty() && (node.is_some() || !part.group.is_empty()) {
                 continue;
             }
-            if !nodes.contains_key(&(part.object, group)) {
+            if let Entry::Vacant(entry) = nodes.entry((part.object, group)) {
                 let name = if name.is_empty() { import.files.scene_name() } else { text::name(name) };
-                nodes.insert((part.object, group), import.scene.add_node(name, node, Transform::IDENTITY)?);
+                entry.insert(import.scene.add_node(name, node, Transform::IDENTITY)?);
             }
             node = nodes.get(&(part.object, group)).copied();
         }

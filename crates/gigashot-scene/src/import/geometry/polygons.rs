@@ -10,6 +10,9 @@ use crate::{
     limits,
 };
 
+/// Where a polygon's fan starts among the corners, and the polygon's corners that replace it.
+type Cut = (usize, Vec<u32>);
+
 pub(super) fn cut_concave(soup: &mut Soup) -> Result<()> {
     let cuts = soup.polygons.par_chunks(4096).map(|polygons| {
         let (mut cutter, mut cuts) = (Cutter::default(), Vec::new());
@@ -22,7 +25,7 @@ pub(super) fn cut_concave(soup: &mut Soup) -> Result<()> {
         }
         Ok(cuts)
     });
-    let cuts: Vec<Result<Vec<(usize, Vec<u32>)>>> = cuts.collect();
+    let cuts: Vec<Result<Vec<Cut>>> = cuts.collect();
     let [first_uvs, second_uvs] = &mut soup.uvs;
     let attributes =
         [&mut soup.normals.indices, &mut first_uvs.indices, &mut second_uvs.indices, &mut soup.colours.indices];

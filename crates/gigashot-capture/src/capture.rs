@@ -67,8 +67,10 @@ impl Capture {
     /// Starts to write an image of `size` to `path`, whose extension picks the format. Wrong options, a size past the
     /// format's limit and a place that cannot be written are found here, before anything is drawn.
     pub fn start(path: impl AsRef<Path>, size: Size, options: &CaptureOptions) -> Result<Self, OutputError> {
-        if options.output.resume {
-            return Err(OutputError::Usage("a capture cannot be resumed, since its scene may have changed".into()));
+        if options.output.resume || options.output.shard.is_some() {
+            return Err(OutputError::Usage(
+                "a capture cannot be resumed or sharded, since its scene may change".into(),
+            ));
         }
         let (encoding, memory) = share_memory(options);
         Output::check(&path, &encoding)?;

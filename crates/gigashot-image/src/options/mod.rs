@@ -1,11 +1,13 @@
 //! The options of an output, each defined once for the command line, settings files and the library.
 
+mod flags;
 mod shard;
 mod size;
 mod values;
 
 use std::num::NonZero;
 
+pub use flags::parse_flags;
 use serde::Deserialize;
 pub use shard::Shard;
 pub use size::ImageSize;

@@ -81,7 +81,7 @@ def saved_map(files: list[pathlib.Path]) -> Map:
 def _points(values: ArrayLike, count: int) -> NDArray[np.float64]:
     import numpy as np
 
-    points = np.require(np.atleast_1d(values), np.float64, "CAE")
+    points = np.require(np.atleast_1d(values), np.float64, ["C", "A", "E"])
     if points.shape[-1] != count:
         raise UsageError(f"each point needs {count} coordinates, but the array's shape is {points.shape}")
     return points

@@ -63,7 +63,8 @@ class Arrays(NamedTuple):
 
     def aligned(self) -> Arrays:
         """Arrays that came over a network may lie at any address."""
-        return self._make(np.require(part, None, "A") if isinstance(part, np.ndarray) else part for part in self)
+        parts: list[Any] = [np.require(part, None, "A") if isinstance(part, np.ndarray) else part for part in self]
+        return Arrays(*parts)
 
 
 def arrays_of(part: object) -> list[Arrays]:

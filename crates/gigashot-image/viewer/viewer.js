@@ -10,6 +10,7 @@
  * @property {string} format
  * @property {boolean} transparent
  * @property {number[][]} empty The `[z, x, y]` of tiles that do not exist, nor any under them.
+ * @property {HTMLCanvasElement} [preview] The whole picture, small. Given where tiles are drawn on demand, and are dear.
  *
  * @typedef {{ x: number, y: number }} Point
  * @typedef {{ x: number, y: number, scale: number }} View The image point at the centre; screen pixels an image pixel.
@@ -18,7 +19,7 @@
  */
 
 const GREATEST_SCALE = 8;
-const LOADS_AT_ONCE = 12;
+const [LOADS_AT_ONCE, DEAR_LOADS_AT_ONCE] = [12, 3];
 const CACHED_PIXELS = 48e6;
 const [EASE_MS, GLIDE_MS, FADE_MS] = [70, 220, 140];
 
@@ -66,6 +67,7 @@ class Tiles {
   #address;
   #capacity;
   #onLoad;
+  #isDear;
 
   /** @param {Pyramid} pyramid @param {TileAddress} address @param {() => void} onLoad */
   constructor(pyramid, address, onLoad) {
@@ -73,6 +75,7 @@ class Tiles {
     this.#address = address;
     this.#capacity = CACHED_PIXELS / pyramid.tile_size ** 2;
     this.#onLoad = onLoad;
+    this.#isDear = Boolean(pyramid.preview);
   }
 
   /** Whether a tile within the image is stored. @param {number} z @param {number} x @param {number} y */
@@ -95,7 +98,8 @@ class Tiles {
   want(wanted) {
     const keys = new Set(wanted.map(String));
     for (const [key, { image }] of this.#cache) {
-      const unwanted = this.#loading.has(key) || this.#cache.size > this.#capacity + keys.size;
+      // Giving up on a dear tile would not stop its drawing, only let more queue up behind it.
+      const unwanted = this.#loading.has(key) ? !this.#isDear : this.#cache.size > this.#capacity + keys.size;
       if (keys.has(key) || !unwanted) continue;
       image.removeAttribute("src");
       this.#cache.delete(key);
@@ -103,7 +107,7 @@ class Tiles {
     }
     for (const [z, x, y] of wanted) {
       const key = `${z},${x},${y}`;
-      if (this.#loading.size >= LOADS_AT_ONCE) break;
+      if (this.#loading.size >= (this.#isDear ? DEAR_LOADS_AT_ONCE : LOADS_AT_ONCE)) break;
       if (this.#cache.has(key)) continue;
       /** @type {CachedTile} */
       const tile = { image: new Image(), readyAt: null };
@@ -162,6 +166,8 @@ export class TileViewer extends EventTarget {
   /** Shows another pyramid, such as another floor, in the same view. @param {Pyramid} pyramid @param {TileAddress} [address] */
   show(pyramid, address) {
     this.#tiles.want([]);
+    const [{ x, y, scale }, growth] = [this.#goal, pyramid.height / this.#pyramid.height];
+    this.#goal = { x: (x - this.#pyramid.width / 2) * growth + pyramid.width / 2, y: y * growth, scale: scale / growth };
     this.#pyramid = pyramid;
     this.#tiles = this.#tilesOf(pyramid, address);
     this.#resize();
@@ -238,6 +244,8 @@ export class TileViewer extends EventTarget {
   }
 
   #resize() {
+    // A hidden viewer keeps its view.
+    if (!this.#canvas.clientWidth) return;
     this.#size = { width: Math.max(1, this.#canvas.clientWidth), height: Math.max(1, this.#canvas.clientHeight) };
     this.jumpTo(this.isFitted ? { ...this.#goal, scale: 0 } : this.#goal);
   }
@@ -411,7 +419,9 @@ export class TileViewer extends EventTarget {
       this.#drawTile(z, x, y);
       context.globalAlpha = 1;
     }
-    this.#tiles.want([[0, 0, 0], ...this.#visible(this.#goal, 2), ...this.#visible(this.#goal)]);
+    // A coarse tile holds more of a scene, so it is the dearest to draw.
+    const standIns = this.#pyramid.preview ? [] : [[0, 0, 0], ...this.#visible(this.#goal, 2)];
+    this.#tiles.want([...standIns, ...this.#visible(this.#goal)]);
   }
 
   /** Fills a tile's place from the level below if that is loaded, or else from above. @param {number} z @param {number} x @param {number} y */
@@ -420,21 +430,31 @@ export class TileViewer extends EventTarget {
     if (children.every(([x, y]) => this.#tiles.get(z + 1, x, y))) {
       for (const [x, y] of children) this.#drawTile(z + 1, x, y);
     } else {
-      for (let up = 1; up <= z && !this.#drawTile(z, x, y, up); ) up++;
+      const { preview, width, max_zoom } = this.#pyramid;
+      for (let up = 1; up <= z && width / 2 ** (max_zoom - z + up) > (preview?.width ?? 0); up++) {
+        if (this.#drawTile(z, x, y, up)) return;
+      }
+      if (preview) this.#fill(z, x, y, preview, width / preview.width, Infinity);
     }
   }
 
   /** Fills a tile's place from the tile `up` levels above, if that is loaded. @param {number} z @param {number} x @param {number} y */
   #drawTile(z, x, y, up = 0) {
     const tile = this.#tiles.get(z - up, x >> up, y >> up);
-    if (!tile) return false;
+    if (tile) this.#fill(z, x, y, tile.image, 2 ** (this.#pyramid.max_zoom - z + up), this.#pyramid.tile_size);
+    return Boolean(tile);
+  }
+
+  /**
+   * Fills a tile's place from one of a grid of images, `side` pixels apart, whose pixels each span `pixel` of ours.
+   * @param {number} z @param {number} x @param {number} y @param {CanvasImageSource} image @param {number} pixel @param {number} side
+   */
+  #fill(z, x, y, image, pixel, side) {
     const { width, height, tile_size, max_zoom } = this.#pyramid;
     const span = tile_size * 2 ** (max_zoom - z);
     const [left, top, right, bottom] = [x * span, y * span, Math.min((x + 1) * span, width), Math.min((y + 1) * span, height)];
-    const pixel = 2 ** (max_zoom - z + up);
-    const [cropLeft, cropTop] = [(left / pixel) % tile_size, (top / pixel) % tile_size];
+    const [cropLeft, cropTop] = [(left / pixel) % side, (top / pixel) % side];
     const place = this.#onCanvas([left, top, right, bottom]);
-    this.#context.drawImage(tile.image, cropLeft, cropTop, (right - left) / pixel, (bottom - top) / pixel, ...place);
-    return true;
+    this.#context.drawImage(image, cropLeft, cropTop, (right - left) / pixel, (bottom - top) / pixel, ...place);
   }
 }

@@ -21,6 +21,7 @@ mod bounds;
 mod build;
 mod convention;
 mod demo;
+mod draft;
 mod error;
 mod fbx;
 mod files;

@@ -30,6 +30,7 @@ mod shot;
 mod style;
 mod subject;
 mod threads;
+mod view;
 mod world;
 
 pub use batch::{Batch, BatchOptions};

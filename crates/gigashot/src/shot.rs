@@ -1,5 +1,7 @@
 //! One picture of a world, and the job that writes it.
 
+mod probe;
+mod screen;
 mod variants;
 
 use std::{path::Path, sync::Arc};

@@ -21,6 +21,7 @@ use grid::{Grid, Tile};
 use journal::Journal;
 use shard::{Duty, Share};
 pub use shard::{Merge, Shards};
+pub use store::BakedPyramid;
 pub use store::MANIFEST_NAME;
 pub use store::check_folder_place;
 pub use viewer::{Page, VIEWER_SCRIPT};

@@ -53,7 +53,9 @@ impl Record {
         let mut options = options.clone();
         let output = &mut options.picture.output;
         (output.threads, output.tile, output.memory, output.resume) = (None, None, None, false);
-        let options = format!("{} {options:?}", env!("CARGO_PKG_VERSION"));
+        let files = [options.picture.look.environment_file(), options.picture.overlay.overlay.as_deref()];
+        let files: String = files.into_iter().flatten().map(stamp).collect();
+        let options = format!("{} {options:?} {files}", env!("CARGO_PKG_VERSION"));
         Self { folder: folder.into(), options, stored: Stored { version: VERSION, ..stored } }
     }
 

@@ -11,6 +11,7 @@ Examples:
   gigashot render model.glb -o model.png
   gigashot map level.glb -o level.png
   gigashot batch models/ -o 'thumbs/{stem}.png' --size 256x256
+  gigashot view model.glb
   gigashot info model.glb";
 
 const RENDER_EXAMPLES: &str = "\
@@ -62,6 +63,10 @@ pub enum Command {
     #[command(about = "Draw pictures of many files in one process")]
     #[command(after_help = super::batch::EXAMPLES, args_override_self = true)]
     Batch(Box<super::batch::Arguments>),
+    /// Open a local page to frame a shot, render it and zoom into it
+    #[command(about = "Open a local page to frame a shot, render it and zoom into it")]
+    #[command(after_help = super::view::EXAMPLES, args_override_self = true)]
+    View(Box<super::view::Arguments>),
     /// List a scene's cameras, lights, animations, variants, nodes, bounds and counts, and anything unsupported
     #[command(after_help = INFO_EXAMPLES)]
     Info(Info),
@@ -84,6 +89,7 @@ impl Command {
             Self::Render(render) => Some(&mut render.scenes.paths),
             Self::Map(map) => Some(&mut map.scenes),
             Self::Batch(batch) => Some(&mut batch.inputs),
+            Self::View(view) => Some(&mut view.inputs),
             Self::Info(info) => Some(&mut info.scenes.paths),
             Self::Merge(merge) => Some(&mut merge.shards),
             Self::Completions(_) | Self::Man(_) => None,

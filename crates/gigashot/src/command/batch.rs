@@ -72,7 +72,7 @@ pub fn run(
     let report = watched(&batch)?;
     report_path.iter().try_for_each(|path| report.save(path))?;
     if *json {
-        io::stdout().write_all(report.to_json().as_bytes())?;
+        io::stdout().write_all(terminal::escaped_json(report.to_json()).as_bytes())?;
     }
     if report.failed > 0 { Err(Failure::Batch(report.failed, report.files.len())) } else { Ok(()) }
 }

@@ -11,6 +11,7 @@ mod progress;
 mod render;
 mod results;
 mod terminal;
+mod view;
 mod wildcards;
 
 use std::{
@@ -35,6 +36,8 @@ enum Failure {
     Stale(usize),
     #[error("{0} of {1} files failed")]
     Batch(usize, usize),
+    #[error("cannot serve the page: {0}; try another --port")]
+    Serve(io::Error),
 }
 
 /// Runs the command line, which starts with the program's name, and returns the exit status.
@@ -59,6 +62,7 @@ fn run(command: &Command) -> u8 {
         Command::Render(arguments) => render::run(arguments),
         Command::Map(arguments) => map::run(arguments),
         Command::Batch(arguments) => batch::run(arguments),
+        Command::View(arguments) => view::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Completions(arguments) => manual::completions(arguments),

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use crate::{Error, options::require};
+use crate::{Error, options::require, view::must_escape};
 
 /// Writes one line to standard error. If that is closed, there is nobody to tell.
 pub fn tell(kind: &str, message: &str) {
@@ -21,7 +21,7 @@ pub fn print(text: &str) -> io::Result<()> {
 pub fn escaped(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if must_escape(character) {
             plain.extend(character.escape_default());
         } else {
             plain.push(character);

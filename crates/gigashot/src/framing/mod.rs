@@ -2,6 +2,7 @@
 
 mod bounds;
 mod fit;
+mod hand;
 mod hull;
 mod sight;
 mod turntable;
@@ -12,6 +13,7 @@ use gigashot_image::Size;
 use gigashot_render::View;
 use gigashot_scene::{Camera, Lens, Scene};
 use glam::{DAffine3, DMat3, DVec3};
+pub(crate) use hand::ByHand;
 pub(crate) use hull::Hull;
 pub(crate) use sight::has_surface;
 pub(crate) use turntable::turntable;

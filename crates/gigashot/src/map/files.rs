@@ -65,7 +65,7 @@ pub(super) fn json_path(output: &Path, format: Format) -> PathBuf {
 }
 
 /// A floor's place within a web map. The lowest floor's folder has the page, and holds the others.
-fn floor_folder(number: usize) -> String {
+pub(crate) fn floor_folder(number: usize) -> String {
     if number == 1 { String::new() } else { format!("floor-{number}/") }
 }
 

@@ -22,6 +22,7 @@ mod world_file;
 
 use std::{path::Path, sync::Arc};
 
+pub(crate) use files::floor_folder;
 use gigashot_draw::Overlay;
 pub use gigashot_image::{Crs, Georeference};
 use gigashot_image::{Format, Image, ImageSize, OnProgress, PixelFormat, Size, Source};

@@ -20,3 +20,4 @@ mod shards;
 mod strokes;
 mod support;
 mod texture_memory;
+mod view;

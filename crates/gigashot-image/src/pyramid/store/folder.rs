@@ -16,10 +16,10 @@ use crate::pyramid::grid::Tile;
 use crate::pyramid::journal::Entry;
 use crate::pyramid::{Page, Pyramid};
 
-const PAGE: &str = "index.html";
+pub const PAGE: &str = "index.html";
 
 /// Where an output's tiles end up.
-fn folder_for(output: &Path, format: Format) -> io::Result<PathBuf> {
+pub fn folder_for(output: &Path, format: Format) -> io::Result<PathBuf> {
     if format == Format::Xyz {
         return follow_links(output);
     }

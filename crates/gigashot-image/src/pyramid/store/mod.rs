@@ -1,6 +1,7 @@
 //! Where encoded tiles go.
 
 mod archive;
+mod baked;
 mod cog;
 mod folder;
 mod manifest;
@@ -10,6 +11,7 @@ mod tiff;
 use std::io;
 use std::path::Path;
 
+pub use baked::BakedPyramid;
 pub use folder::check_folder_place;
 pub use manifest::NAME as MANIFEST_NAME;
 

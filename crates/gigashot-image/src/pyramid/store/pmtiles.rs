@@ -10,7 +10,7 @@ use crate::TileFormat;
 use crate::pyramid::Pyramid;
 use crate::pyramid::grid::{Grid, Tile};
 
-const HEADER_LENGTH: usize = 127;
+pub const HEADER_LENGTH: usize = 127;
 
 /// A run of tiles with the same bytes; or, if `run` is 0, a leaf directory.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ impl Index for PmTiles {
 
     fn add(&mut self, top: Tile, level: u32, extent: Extent) {
         let (z, run) = (self.grid.top - level, 1 << (2 * (top.level - level)));
-        let id = ((1 << (2 * z)) - 1) / 3 + self.grid.hilbert(top) * run;
+        let id = first_id(z) + self.grid.hilbert(top) * run;
         let extent = Extent { offset: extent.offset - Self::DATA_START, ..extent };
         self.tiles += run;
         self.contents += u64::from(Some(extent.offset) > self.newest);
@@ -140,6 +140,14 @@ impl Index for PmTiles {
         ];
         body.enclose::<Self>(header.concat(), &[about, leaves].concat())
     }
+}
+
+pub fn tile_id(grid: Grid, tile: Tile) -> u64 {
+    first_id(grid.top - tile.level) + grid.hilbert(tile)
+}
+
+fn first_id(zoom: u32) -> u64 {
+    ((1 << (2 * zoom)) - 1) / 3
 }
 
 fn directory(entries: &[Entry]) -> Vec<u8> {

@@ -54,6 +54,7 @@ fn is_binary(file: &[u8]) -> bool {
 }
 
 fn read_binary(file: &Array<u8>, soup: &mut Soup) -> Result<()> {
+    intact!(file.len() >= HEADER, "the file ends in its header");
     let (facets, count) = (file[HEADER..].as_chunks::<FACET>().0, promised(file).unwrap_or(0) as usize);
     intact!(count <= facets.len(), "the header promises {count} triangles, but there are only {}", facets.len());
     // A writer that cannot seek leaves the count at zero.

@@ -57,6 +57,7 @@ fn mutated_scenes_are_refused_or_valid() {
     ];
     let mut random = fastrand::Rng::with_seed(6);
     for (name, original) in originals {
+        (0..original.len()).filter_map(|end| open(name, &original[..end]).ok()).for_each(|scene| assert_valid(&scene));
         let scenes = (0..2000).filter_map(|_| open(name, mutated(&original, &mut random)).ok());
         let opened = scenes.inspect(assert_valid).count();
         assert!((20..2000).contains(&opened), "{opened} of {name} opened");

@@ -49,6 +49,7 @@ fn both_kinds_of_colour_are_read() {
 
 #[test]
 fn faults_are_named() {
+    assert_refused(open("a.stl", &binary(b"", 1, 0)[..82]), "ends in its header");
     assert_refused(open("a.stl", binary(b"solid", u32::MAX, 0)), "promises 4294967295 triangles");
     assert_refused(open("a.stl", TEXT.replace("endsolid one", "")), "without `endsolid`");
     assert_refused(open("a.stl", TEXT.replace("vertex 0 1 0\n", "")), "three vertices");

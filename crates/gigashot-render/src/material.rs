@@ -115,7 +115,9 @@ fn styled(material: &Material, style: &Style) -> (Material, bool) {
         Style::Unlit => Material { flat_colour, unlit: true, ..matte },
         Style::Clay => Material { flat_colour: flat_colour.or(Some(CLAY)), normal_map, normal_scale, ..matte },
         Style::Relief(relief) => {
-            Material { flat_colour: flat_colour.or(Some([1.0; 3])), unlit: !relief.is_lit, ..matte }
+            // A blend of two heights' colours would name a third.
+            let alpha = if alpha == AlphaMode::Blend { AlphaMode::Mask(0.5) } else { alpha };
+            Material { flat_colour: flat_colour.or(Some([1.0; 3])), unlit: !relief.is_lit, alpha, ..matte }
         }
     };
     (styled, matches!(style, Style::Relief(_)) && flat_colour.is_none())

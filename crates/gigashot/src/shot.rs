@@ -9,8 +9,9 @@ use std::{path::Path, sync::Arc};
 use gigashot_draw::{Drawing, Overlay};
 use gigashot_image::{Fingerprint, Format, Image, OnProgress, Output, PixelFormat, Size};
 
-use gigashot_render::{HalfSpace, Pass, Renderer, Settings};
+use gigashot_render::{HalfSpace, Pass, Renderer, Settings, View};
 use gigashot_scene::Lens;
+use glam::DVec3;
 
 use crate::{
     Error, Options, Surface, World,
@@ -131,7 +132,9 @@ impl<'a> Shot<'a> {
             Vec::from_iter(self.options.cut.map(|cut| HalfSpace { point: compass.up * cut, inward: -compass.up }));
         let pass = match self.options.pass {
             None => Pass::Colour,
-            Some(options::Pass::Depth) => Pass::Depth { range: if linear { [0.0, 1.0] } else { self.depths() } },
+            Some(options::Pass::Depth) => {
+                Pass::Depth { range: if linear { [self.eye_depth(), self.eye_depth() + 1.0] } else { self.depths() } }
+            }
             Some(options::Pass::Normal) => Pass::Normal { is_packed: !linear },
             Some(options::Pass::Id) => Pass::Node,
         };
@@ -144,6 +147,24 @@ impl<'a> Shot<'a> {
         })
     }
 
+    /// Our cameras' near planes keep clear of the scene, but know nothing of the ground before it.
+    fn view(&self) -> View {
+        let mut view = self.framing.view;
+        if self.options.look.ground && self.subject.scene().cameras().iter().all(|camera| camera.lens != view.lens) {
+            match &mut view.lens {
+                Lens::Perspective { near, .. } => *near /= 1024.0,
+                Lens::Orthographic { near, .. } => *near = f64::NEG_INFINITY,
+            }
+        }
+        view
+    }
+
+    /// How far ahead of the camera `--eye` is: a parallel one is slid up to the scene.
+    fn eye_depth(&self) -> f64 {
+        let camera = self.framing.view.world_from_camera;
+        self.options.camera.eye.map_or(0.0, |eye| camera.matrix3.z_axis.dot(camera.translation - DVec3::from(eye.0)))
+    }
+
     /// The least and greatest distance along the view of what lies ahead.
     fn depths(&self) -> [f64; 2] {
         let camera = self.framing.view.world_from_camera;
@@ -154,7 +175,7 @@ impl<'a> Shot<'a> {
     }
 
     fn renderer(&self, settings: Settings) -> Result<(Renderer<'_>, Vec<String>), Error> {
-        let (renderer, mut warnings) = self.subject.renderer(self.framing.view, settings, &self.options.output)?;
+        let (renderer, mut warnings) = self.subject.renderer(self.view(), settings, &self.options.output)?;
         warnings.splice(..0, self.warnings());
         Ok((renderer, tolerate(warnings, self.options.strict)?))
     }

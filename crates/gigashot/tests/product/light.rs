@@ -171,11 +171,26 @@ fn passes_hold_plain_numbers() {
     assert_eq!(pair("depth"), [[128; 3], [0; 3]]);
     assert_eq!(pair("normal"), [[128, 255, 128]; 2]);
     assert_eq!(pair("id"), [0, 1].map(|node| world.info().nodes[node].id_colour));
-    let mut options = options("--eye 1,9,0 --target 1,0,0 --size 8x8 --pass depth");
-    let image = world.shot(&options).unwrap().image(PixelFormat::LinearRgbaF32, &mut no_progress).unwrap().image;
-    assert_eq!(image.pixel(4, 4)[..4], 6.0_f32.to_ne_bytes());
-    options.look.ground = true;
-    assert!(world.shot(&options).is_err());
+    for lens in ["", "--ortho"] {
+        let options = options(&format!("--eye 1,9,0 --target 1,0,0 --size 8x8 --pass depth {lens}"));
+        let image = world.shot(&options).unwrap().image(PixelFormat::LinearRgbaF32, &mut no_progress).unwrap().image;
+        assert_eq!(image.pixel(4, 4)[..4], 6.0_f32.to_ne_bytes());
+    }
+    assert!(world.shot(&options("--pass id --ground")).is_err());
+}
+
+#[test]
+fn a_shadow_on_the_ground_reaches_towards_any_camera() {
+    let mut scene = Scene::default();
+    add_box(&mut scene, "post", white(), [0.0, 1.0, 0.0], [0.2, 1.0, 0.2]);
+    let world = World::new(scene);
+    for lens in ["", "--ortho"] {
+        let image = draw(
+            &world,
+            &format!("--eye 0,3,6 --target 0,0,3 --size 64x64 --ground --sun 0,16 --background transparent {lens}"),
+        );
+        assert!(image.pixel(32, 60)[3] > 60 && image.pixel(2, 60)[3] == 0, "{lens}");
+    }
 }
 
 #[test]

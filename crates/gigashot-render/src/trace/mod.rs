@@ -23,6 +23,9 @@ use crate::{
     vector::dot,
 };
 
+/// Meets triangles with the beams that may touch them, given by index.
+type Meet<'q, 'a> = dyn FnMut(&mut Targets<'a>, &mut [Beam], &[u32]) + 'q;
+
 /// What a trace is for.
 pub struct Quest<'q, 'a> {
     pub job: &'a Job<'a>,
@@ -31,8 +34,7 @@ pub struct Quest<'q, 'a> {
     pub beams: &'q mut [Beam],
     /// Whether a material matters.
     pub wants: fn(&Program) -> bool,
-    /// Meets triangles with the beams that may touch them, given by index.
-    pub meet: &'q mut dyn FnMut(&mut Targets<'a>, &mut [Beam], &[u32]),
+    pub meet: &'q mut Meet<'q, 'a>,
 }
 
 /// The instance whose tree is being walked.

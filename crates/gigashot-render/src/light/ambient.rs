@@ -188,7 +188,7 @@ impl<'a> Ambient<'a> {
     ) -> Reaching<S> {
         let (zero, taps) = (F::splat(right.simd(), 0.0), [0, 1, self.width, self.width + 1]);
         let weights = each!(tap in 4 => {
-            let near = (if tap % 2 == 0 { -right + 1.0 } else { right }) * if tap < 2 { -below + 1.0 } else { below };
+            let near = [-right + 1.0, right][tap % 2] * [-below + 1.0, below][tap / 2];
             let [x, y, z, offset] = picker.quads(&self.blurred[taps[tap]..], #[inline(always)] |probe| probe.plane);
             // What matches no probe, such as a wire, takes their plain mean.
             nearness(dot([x, y, z], place) + offset).mul_add(near, near * 0.002)

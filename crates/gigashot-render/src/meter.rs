@@ -1,5 +1,7 @@
 //! Automatic exposure. It measures the light that falls on what is seen, not what comes back, so coal stays black.
 
+use std::f32::consts::PI;
+
 use gigashot_image::PixelFormat;
 
 use crate::{
@@ -21,7 +23,12 @@ const BRIGHT_GLOW: f32 = 4.0;
 
 /// Scales the metered lights, and the glow of surfaces with them.
 pub fn adjust(set: &mut Set<'_>, settings: &mut Settings, projection: &Projection) {
-    if settings.metered == Metered::default() {
+    // Suns that would show white matte well need no trial, which is slow among many triangles.
+    let sunlight = settings.suns.iter().map(|sun| sun.irradiance.into_iter().fold(0.0, f32::max)).sum::<f32>() / PI;
+    let is_daylight = (2.0 * USABLE[0]..=USABLE[1]).contains(&sunlight);
+    if settings.metered == Metered::default()
+        || settings.metered == (Metered { suns: true, ..Metered::default() }) && is_daylight
+    {
         return;
     }
     let factor = factor(measure(set, settings, projection));

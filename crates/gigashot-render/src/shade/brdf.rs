@@ -1,6 +1,6 @@
 //! The metal-roughness model of glTF 2.0 (its appendix B): GGX with height-correlated visibility, over Lambert.
 
-use std::f32::consts::FRAC_1_PI;
+use std::{cell::Cell, f32::consts::FRAC_1_PI};
 
 use gigashot_lanes::{F, Simd};
 
@@ -25,17 +25,22 @@ pub struct Plain<S: Simd> {
     roughness: f32,
     /// `None` where a map varies them.
     albedo: Option<Albedo<S>>,
+    /// In a parallel view, a light falls alike on all of a flat face of one finish. This is the last normal and light,
+    /// and what came of them.
+    last: Option<Cell<[Triple<S>; 3]>>,
 }
 
 impl<S: Simd> Plain<S> {
     #[inline(always)]
-    pub fn new(simd: S, program: &Program) -> Self {
+    pub fn new(simd: S, program: &Program, is_perspective: bool) -> Self {
         let (metallic, roughness) =
             (Some(program.material.metallic).filter(|&metallic| metallic > 0.0), program.material.roughness);
         let is_mapped = program.map(Role::MetalRoughness).is_some();
+        let may_repeat = !is_perspective && !is_mapped && program.map(Role::Normal).is_none();
         Self {
             metallic,
             roughness,
+            last: if may_repeat { Some(Cell::new([[F::splat(simd, 0.0); 3]; 3])) } else { None },
             albedo: if is_mapped { None } else { Some(Albedo::new(F::splat(simd, roughness))) },
         }
     }
@@ -49,23 +54,45 @@ impl<S: Simd> Plain<S> {
             point.map(Role::MetalRoughness)[channel] * factor
         }
     }
-}
 
-impl<S: Simd> Reflector<S> for Plain<S> {
+    /// What a light gives is n·l times the base colour times one term, plus n·l times another: the two terms, and n·l.
     #[inline(always)]
-    fn under_light(&self, _: usize, point: &Point<S>, toward: Triple<S>, share: F<S>) -> Triple<S> {
+    fn terms(&self, point: &Point<S>, toward: Triple<S>) -> Triple<S> {
         let halfway = Halfway::new(point.normal, point, toward);
         let (lobe, grazing) = (halfway.lobe(self.at(point, self.roughness, 1), point.blur), halfway.tilt);
-        let (scale, base) = (halfway.n_dot_l * share * FRAC_1_PI, point.colour);
         let fresnel = grazing.mul_add(1.0 - DIELECTRIC, DIELECTRIC);
-        // Each colour is the base colour times one term, plus another.
+
         let (mut tinted, mut plain) = (-fresnel + 1.0, fresnel * lobe);
         if let Some(metallic) = self.metallic {
             let (metallic, white) = (self.at(point, metallic, 2), grazing * lobe);
             (tinted, plain) = (tinted.lerp(lobe - white, metallic), plain.lerp(white, metallic));
         }
+        [tinted, plain, halfway.n_dot_l]
+    }
+}
+
+impl<S: Simd> Reflector<S> for Plain<S> {
+    #[inline(always)]
+    fn under_light(&self, _: usize, point: &Point<S>, toward: Triple<S>, share: F<S>) -> Triple<S> {
+        let mut known = None;
+        if let Some(last) = &self.last {
+            let [normal, light, terms] = last.get();
+            let [x, y, z] = each!(axis in 3 => normal[axis].eq(point.normal[axis]) & light[axis].eq(toward[axis]));
+            known = (x & y & z).all().then_some(terms);
+        }
+        let [tinted, plain, n_dot_l] = match known {
+            Some(terms) => terms,
+            None => {
+                let terms = self.terms(point, toward);
+                if let Some(last) = &self.last {
+                    last.set([point.normal, toward, terms]);
+                }
+                terms
+            }
+        };
+        let scale = n_dot_l * share * FRAC_1_PI;
         let (tinted, plain) = (tinted * scale, plain * scale);
-        each!(channel in 3 => base[channel].mul_add(tinted, plain))
+        each!(channel in 3 => point.colour[channel].mul_add(tinted, plain))
     }
 
     /// By the split sum (Karis 2013). Metals get back the light

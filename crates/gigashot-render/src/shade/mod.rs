@@ -173,7 +173,7 @@ impl<'a, 'b, S: Simd> Run<'a, 'b, S> {
         if program.is_layered {
             self.light_coats(program);
         } else {
-            self.light(&brdf::Plain::new(simd, program));
+            self.light(&brdf::Plain::new(simd, program, job.projection.is_perspective));
         }
         if program.clarity == Clarity::Refracting {
             self.look_through(program, viewer);

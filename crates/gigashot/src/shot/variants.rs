@@ -5,12 +5,7 @@ use std::sync::Arc;
 use gigashot_image::Size;
 
 use super::Shot;
-use crate::{
-    Error, framing,
-    options::{Exposure, LookOptions},
-    overlay::Artwork,
-    subject::Subject,
-};
+use crate::{Error, framing, options::LookOptions, overlay::Artwork, subject::Subject};
 
 impl Shot<'_> {
     /// This many pictures from all the way round, the first from this one's direction.
@@ -34,17 +29,6 @@ impl Shot<'_> {
     /// The same view in another light or quality.
     pub(crate) fn restyled(mut self, change: impl FnOnce(&mut LookOptions)) -> Self {
         change(&mut self.options.look);
-        self
-    }
-
-    /// Without the trial picture of automatic exposure, if the file's suns are such that it would hardly ever change
-    /// them. It walks the whole scene, which costs far more than a tile.
-    pub(crate) fn unmetered(mut self) -> Self {
-        let (scene, look) = (self.subject.scene(), &mut self.options.look);
-        let strength: f32 = scene.suns().iter().map(|sun| sun.irradiance.into_iter().fold(0.0, f32::max)).sum();
-        if scene.lamps().is_empty() && look.environment_file().is_none() && (1.0..=6.0).contains(&strength) {
-            look.exposure.get_or_insert(Exposure::Stops(0.0));
-        }
         self
     }
 

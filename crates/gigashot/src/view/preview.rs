@@ -49,7 +49,7 @@ impl Previews {
     pub fn quick(&self, shot: &Shot<'_>, within: [u32; 2], haste: usize) -> Result<(Vec<u8>, Duration), Error> {
         self.interrupt();
         let (detail, drops_shadows) = STEPS[haste.min(STEPS.len() - 1)];
-        let mut shot = shot.resized(fit(shot.size(), within))?.unmetered().restyled(|look| {
+        let mut shot = shot.resized(fit(shot.size(), within))?.restyled(|look| {
             (look.samples, look.occlusion, look.sun_size) = (Some(Samples::One), Occlusion::Off, None);
             if drops_shadows {
                 look.shadows = Switch::Off;

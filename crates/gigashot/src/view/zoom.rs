@@ -34,8 +34,7 @@ impl Zoom {
         };
         let mut levels: Vec<_> = std::iter::successors(Some(shot.size()), halve).collect();
         levels.reverse();
-        let level =
-            |&size: &Size| if size == shot.size() { Ok(shot.clone()) } else { shot.resized(size).map(Shot::unmetered) };
+        let level = |&size: &Size| if size == shot.size() { Ok(shot.clone()) } else { shot.resized(size) };
         let shots = levels.iter().map(level).collect::<Result<Vec<_>, _>>()?;
         let (orders, inbox) = mpsc::channel();
         let worker = thread::Builder::new().stack_size(8 << 20).spawn(move || draw_tiles(&shots, inbox));

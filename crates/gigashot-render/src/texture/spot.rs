@@ -11,9 +11,9 @@ use super::Texels;
 /// An ellipse that is longer than this many times its width gets wider probes.
 const MOST_PROBES: f32 = 16.0;
 /// One that is no longer than this gets a single probe.
-const ROUND: f32 = 1.35;
+const ROUND: f32 = 1.2;
 /// The most that probes lie apart, in their own widths, on average over a packet.
-const SPACING: f32 = 1.4;
+const SPACING: f32 = 1.15;
 
 /// Brings a coordinate into 0..=1, NaN included.
 #[inline(always)]

@@ -63,8 +63,9 @@ assert(await page.locator("#render").isDisabled());
 await page.getByLabel("Common sizes").selectOption("1000000x562500");
 await settled();
 await page.getByLabel("Zoom in", { exact: true }).check();
+const middle = page.waitForResponse((response) => /tiles\/\d+\/12\/1953\/1098$/.test(response.url()) && response.ok());
 await page.getByTitle("Actual pixels").click();
-await page.waitForResponse((response) => /tiles\/\d+\/12\/1953\/1098$/.test(response.url()) && response.ok());
+await middle;
 assert(requested.filter((address) => address.includes("/tiles/")).length < 60);
 await page.getByLabel("Frame", { exact: true }).check();
 

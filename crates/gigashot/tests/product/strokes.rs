@@ -20,7 +20,7 @@ fn a_width_is_pixels_millimetres_or_a_share_of_the_longer_side() {
     let world = world_of(Mesh::lines([[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]], [[0, 1]], 0));
     for (width, expected) in [("6px", 6.0), ("1%", 4.0), ("2.54mm", 30.0), ("2.54MM --dpi 100", 10.0)] {
         let image = draw(&world, &format!("--view front --size 400x100 --background black --line-width {width}"));
-        let [[_, top], [_, bottom]] = span(&image, |pixel| pixel[0] == 255);
+        let [_, [top, bottom]] = span(&image, |pixel| pixel[0] == 255);
         assert!((bottom - top - expected).abs() <= 1.0, "{width}: {top} to {bottom}");
     }
 }

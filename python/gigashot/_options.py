@@ -10,10 +10,17 @@ Value: TypeAlias = Path | SupportsFloat | Iterable[SupportsFloat] | Iterable[Ite
 
 
 class LoadOptions(TypedDict, total=False):
+    animation: Value | None
+    """NAME: Pose the scene by this animation: its name, or its number in `gigashot info`."""
+    time: Value | None
+    """SECONDS: How far into the animation (0 unless given). Alone, it plays all those that do not clash with an earlier
+    one."""
     gltf_scene: Value | None
     """NAME: Of a glTF file's several scenes, show this one: its name, or its number in `gigashot info`."""
     variant: Value | None
     """NAME: A variant of the materials: its name, or its number in `gigashot info`."""
+    allow: Path | Iterable[Path] | None
+    """FOLDER: Let scenes read textures and other side files from this folder too; repeatable."""
 
 
 class OutputOptions(TypedDict, total=False):
@@ -78,29 +85,55 @@ class RenderOptions(LoadOptions, OutputOptions, total=False):
     contours: Value | None
     """UNITS|auto|off: The height between contour lines in the `height` style (auto unless given)."""
     sun: Value | None
-    """AZ,EL|scene|off: Degrees clockwise from north and above the horizon; `scene` for the file's suns alone; or `off`
-    (unless given: the file's suns, or else one over the camera's shoulder; on a map, noon)."""
+    """AZ,EL|scene|off: Degrees clockwise from north and above the horizon; `scene` for the file's lights alone; or
+    `off` (unless given: the file's lights, or else a sun over the camera's shoulder; none with `studio` or a picture;
+    on a map, noon)."""
     time_of_day: Value | None
     """HH:MM: Light the scene with the sun or moon of this hour."""
+    sun_size: Value | None
+    """DEGREES: Soften the sun's shadows: the angle across it. The real one is 0.53."""
+    lamps: Literal["on", "off"] | bool | None
+    """Whether the file's point and spot lights shine (unless given: with the file's suns, and at night)."""
     shadows: Literal["on", "off"] | bool | None
-    """Whether suns cast shadows."""
-    occlusion: Literal["off"] | None
-    """Ambient occlusion."""
+    """Whether suns and lamps cast shadows."""
+    occlusion: Value | None
+    """on|off|UNITS: Whether things shelter each other from the environment, or within what distance."""
     environment: Value | None
-    """NUMBER|sky: Light from all around: `sky`, or even white light in which white matte shows NUMBER (sky unless
-    given)."""
-    tone_map: Literal["neutral", "none"] | None
+    """NUMBER|sky|studio|FILE.hdr|FILE.exr: Light from all around: `sky`, `studio`, a panorama, or even white light in
+    which white matte shows NUMBER (sky unless given)."""
+    environment_rotation: Value | None
+    """DEGREES: Turn `studio` or a panorama clockwise, seen from above."""
+    environment_strength: Value | None
+    """FACTOR: The factor on the environment's light."""
+    ground: bool | None
+    """Stand the scene on a ground that shows only its shadows, on any background."""
+    fog: Value | None
+    """UNITS: The distance at which things have half faded into the background."""
+    tone_map: Literal["neutral", "aces", "agx", "none"] | None
     """How light becomes colour (neutral unless given; EXR then holds plain light)."""
     exposure: Value | None
-    """STOPS: Brighten or darken: each stop doubles the light."""
+    """STOPS|auto: Each stop doubles the light (unless given: auto for the file's lights and a panorama, under a tone
+    map)."""
     background: Value | None
     """COLOUR: A CSS colour, `transparent` or `environment` (environment unless given; on a map, transparent)."""
     samples: Value | None
     """1|4|8|16: Samples a pixel, against jagged edges (4 unless given; on a small map, 16)."""
+    pass_: Literal["depth", "normal", "id"] | None
+    """Write depths, normals or node ids, from each pixel's centre, in place of colours."""
     overlay: Value | None
     """FILE.svg: An SVG file to draw once over the whole image, sharp at any size."""
     caption: Value | None
     """TEXT: Plain text to write at the bottom."""
+    outline: Value | None
+    """WIDTH: Draw silhouettes and creases this wide: 2px, 0.3mm, or 0.2% of the longer side."""
+    outline_colour: Value | None
+    """COLOUR: A CSS colour for outline (black unless given)."""
+    crease_angle: Value | None
+    """DEG: outline draws the edges that bend by more than this; 180 for silhouettes alone (40 unless given)."""
+    line_width: Value | None
+    """WIDTH: The width of the scene's lines (0.15% unless given)."""
+    point_size: Value | None
+    """WIDTH: The width of the scene's points (unless given: in a cloud, enough to leave no holes; else 0.4%)."""
     include: Path | Iterable[Path] | None
     """GLOB: Draw only the nodes whose names match, and their children; repeatable."""
     exclude: Path | Iterable[Path] | None
@@ -119,14 +152,31 @@ class MapOptions(LoadOptions, OutputOptions, total=False):
     """SIZE: 1024 for the longer side; 1024x768; or a print size (512 unless given)."""
     resolution: Value | None
     """UNITS: World units a pixel, in place of size."""
+    scale: Value | None
+    """1:N: A scale in print, at dpi (300 unless given), in place of size."""
     bounds: Value | None
-    """A0,B0,A1,B1: Frame this rectangle, whatever the level holds: X and Z where Y is up, X and Y where Z is."""
+    """A0,B0,A1,B1: Frame this rectangle, whatever the level holds. From above: X and Z where Y is up, X and Y where Z
+    is."""
     up: Literal["y", "z"] | None
     """The scene's upward axis (the file's unless given, or else y)."""
     north: Value | None
     """DEG: Where north, the top of the map, lies: degrees clockwise from -Z where Y is up, from +Y where Z is."""
+    view: Literal["top", "bottom", "front", "back", "left", "right", "iso"] | None
+    """Look from this side (top unless given)."""
+    plane: Value | None
+    """X,Y,Z:X,Y,Z:X,Y,Z: Face the plane through three points, with the first left of the second."""
+    slab: Value | None
+    """FRONT[,BEHIND]: Show only this much in front of the plane or cut, and behind it (all behind unless given)."""
+    cut_line: Value | None
+    """COLOUR|off: The colour of what the cut passes through (near black unless given)."""
+    offset: Value | None
+    """E,N,H: The easting, northing and height of the scene's origin. All other coordinates are then the survey's."""
+    crs: Value | None
+    """EPSG:N: The projected system that the coordinates are in; EPSG:N+M names that of the heights too."""
+    heights: Value | None
+    """FILE.tif: Also write each pixel's height, or distance from the plane, as a float GeoTIFF."""
     cut: Value | None
-    """HEIGHT: Hide what is above this height."""
+    """HEIGHT: Hide what is above this height; from a side, what is nearer than this coordinate."""
     floors: Value | None
     """auto|H1,H2,...: One image a floor, given the floors' heights."""
     head_height: Value | None
@@ -140,7 +190,7 @@ class MapOptions(LoadOptions, OutputOptions, total=False):
     scale_bar: bool | None
     """A scale bar."""
     unit: Value | None
-    """NAME: What the scale bar calls a world unit (the file's unless given, or else m)."""
+    """NAME: The scene's unit of length, for scale and the scale bar (the file's unless given, or else m)."""
     north_arrow: bool | None
     """A north arrow."""
     overlay: Value | None
@@ -154,25 +204,49 @@ class MapOptions(LoadOptions, OutputOptions, total=False):
     contours: Value | None
     """UNITS|auto|off: The height between contour lines in the `height` style (auto unless given)."""
     sun: Value | None
-    """AZ,EL|scene|off: Degrees clockwise from north and above the horizon; `scene` for the file's suns alone; or `off`
-    (unless given: the file's suns, or else one over the camera's shoulder; on a map, noon)."""
+    """AZ,EL|scene|off: Degrees clockwise from north and above the horizon; `scene` for the file's lights alone; or
+    `off` (unless given: the file's lights, or else a sun over the camera's shoulder; none with `studio` or a picture;
+    on a map, noon)."""
     time_of_day: Value | None
     """HH:MM: Light the scene with the sun or moon of this hour."""
+    sun_size: Value | None
+    """DEGREES: Soften the sun's shadows: the angle across it. The real one is 0.53."""
+    lamps: Literal["on", "off"] | bool | None
+    """Whether the file's point and spot lights shine (unless given: with the file's suns, and at night)."""
     shadows: Literal["on", "off"] | bool | None
-    """Whether suns cast shadows."""
-    occlusion: Literal["off"] | None
-    """Ambient occlusion."""
+    """Whether suns and lamps cast shadows."""
+    occlusion: Value | None
+    """on|off|UNITS: Whether things shelter each other from the environment, or within what distance."""
     environment: Value | None
-    """NUMBER|sky: Light from all around: `sky`, or even white light in which white matte shows NUMBER (sky unless
-    given)."""
-    tone_map: Literal["neutral", "none"] | None
+    """NUMBER|sky|studio|FILE.hdr|FILE.exr: Light from all around: `sky`, `studio`, a panorama, or even white light in
+    which white matte shows NUMBER (sky unless given)."""
+    environment_rotation: Value | None
+    """DEGREES: Turn `studio` or a panorama clockwise, seen from above."""
+    environment_strength: Value | None
+    """FACTOR: The factor on the environment's light."""
+    ground: bool | None
+    """Stand the scene on a ground that shows only its shadows, on any background."""
+    fog: Value | None
+    """UNITS: The distance at which things have half faded into the background."""
+    tone_map: Literal["neutral", "aces", "agx", "none"] | None
     """How light becomes colour (neutral unless given; EXR then holds plain light)."""
     exposure: Value | None
-    """STOPS: Brighten or darken: each stop doubles the light."""
+    """STOPS|auto: Each stop doubles the light (unless given: auto for the file's lights and a panorama, under a tone
+    map)."""
     background: Value | None
     """COLOUR: A CSS colour, `transparent` or `environment` (environment unless given; on a map, transparent)."""
     samples: Value | None
     """1|4|8|16: Samples a pixel, against jagged edges (4 unless given; on a small map, 16)."""
+    outline: Value | None
+    """WIDTH: Draw silhouettes and creases this wide: 2px, 0.3mm, or 0.2% of the longer side."""
+    outline_colour: Value | None
+    """COLOUR: A CSS colour for outline (black unless given)."""
+    crease_angle: Value | None
+    """DEG: outline draws the edges that bend by more than this; 180 for silhouettes alone (40 unless given)."""
+    line_width: Value | None
+    """WIDTH: The width of the scene's lines (0.15% unless given)."""
+    point_size: Value | None
+    """WIDTH: The width of the scene's points (unless given: in a cloud, enough to leave no holes; else 0.4%)."""
     include: Path | Iterable[Path] | None
     """GLOB: Draw only the nodes whose names match, and their children; repeatable."""
     exclude: Path | Iterable[Path] | None

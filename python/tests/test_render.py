@@ -43,7 +43,7 @@ def test_depths_and_transparency(dungeon):
 def test_a_reserved_word_takes_an_underscore():
     square = gigashot.Mesh(SQUARE, [[0, 1, 2, 3]])
     normals = gigashot.render(square, size=(9, 9), view="front", pass_="normal", dtype=np.float32)
-    assert normals[4, 4].tolist() == [0, 0, 1, 1]
+    assert normals[4, 4].tolist() == pytest.approx([0, 0, 1, 1], abs=1e-6)
 
 
 def test_a_path_without_a_suffix_is_a_folder_of_tiles(dungeon, tmp_path):

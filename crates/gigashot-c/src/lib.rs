@@ -2,6 +2,7 @@
 //!
 //! Within one ABI version, functions and constants are only added, and no struct changes. Options are text, so that
 //! more of them need no new struct.
+#![allow(rustdoc::broken_intra_doc_links, reason = "cbindgen's annotations have brackets")]
 #![allow(unsafe_code, reason = "C passes raw pointers")]
 #![allow(clippy::missing_safety_doc, reason = "the header states one contract for all pointers")]
 

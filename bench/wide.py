@@ -1,0 +1,119 @@
+"""Times every feature with default options, small and large, and ranks them by the cost of a pixel."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+from compare import HOME
+from hard_scenes import GROWING
+
+SMALL, LARGE = (1280, 720), (4048, 2276)
+
+
+@dataclass(frozen=True)
+class Case:
+    scene: str
+    flags: str = "--camera view"
+    output: str = "out.png"
+    command: str = "render"
+
+
+def cases(scenes: Path, corpus: Path | None) -> dict[str, Case]:
+    city = str(scenes / "city.glb")
+    names = ["city", "relic", "scan", "triangle", *(build.__name__ for build in GROWING)]
+    found = {name: Case(str(scenes / f"{name}.glb")) for name in names}
+    found |= {f"demo:{name}": Case(f"demo:{name}", "") for name in ("city", "dungeon", "forest")}
+    effects = [
+        "--occlusion off",
+        "--samples 16",
+        "--sun-size 1",
+        "--outline 0.05%",
+        "--environment studio",
+        "--fog 100",
+    ]
+    effects += [
+        "--ground",
+        "--tone-map agx",
+        "--pass depth",
+        "--caption gigashot",
+        "--bit-depth 16",
+        "--compression small",
+    ]
+    found |= {f"city {flags}": Case(city, f"--camera view {flags}") for flags in effects}
+    outputs = [f"out.{suffix}" for suffix in ("tif", "jpg", "webp", "bmp", "exr", "dds", "ktx2", "dzi", "pmtiles")]
+    found |= {f"city {output}": Case(city, output=output) for output in [*outputs, "site/"]}
+    for output, flags in (
+        ("out.webp", "--quality 90"),
+        ("out.dds", "--pixel-format bc7"),
+        ("out.png", "--max-bytes 1MiB"),
+    ):
+        found[f"city {output} {flags}"] = Case(city, f"--camera view {flags}", output)
+    for style in "shaded", "unlit", "clay", "plan", "height":
+        found[f"map --style {style}"] = Case(city, f"--style {style}", command="map")
+    if corpus:
+        models = [f"gltf/{name}" for name in ("FlightHelmet", "ToyCar", "GlassVaseFlowers", "LightsPunctualLamp")]
+        for folder in *models, "levels/zdm2", "levels/scan-abalone":
+            found[Path(folder).name] = Case(str(min((corpus / folder).glob("*.gl[bt]*"))), "")
+    return found
+
+
+def run(program: list[str], case: Case, size: tuple[int, int], *more: str) -> tuple[float, float]:
+    """The seconds on the clock and the peak MiB of one whole process."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*program, case.command, case.scene, "-o", f"{folder}/{case.output}", "--size", "{}x{}".format(*size)]
+        command += [*case.flags.split(), *more]
+        start = time.perf_counter()
+        subprocess.run(
+            ["/usr/bin/time", "-f", "%M", "-o", f"{folder}/peak", *command], stdout=subprocess.DEVNULL, check=True
+        )
+        return time.perf_counter() - start, int(Path(folder, "peak").read_text()) / 1024
+
+
+def rank(program: list[str], chosen: dict[str, Case]) -> None:
+    results = {name: (run(program, case, SMALL), run(program, case, LARGE)) for name, case in chosen.items()}
+    print("| Case | {}x{} | {}x{} | A pixel | Peak MiB |\n|---|--:|--:|--:|--:|".format(*SMALL, *LARGE))
+    for name, ((small, _), (large, peak)) in sorted(results.items(), key=lambda item: -item[1][1][0]):
+        print(f"| {name} | {small:.2f} s | {large:.2f} s | {large / LARGE[0] / LARGE[1] * 1e9:.0f} ns | {peak:.0f} |")
+
+
+def grow(program: list[str], chosen: dict[str, Case]) -> None:
+    print("| Ten times the | Time | Memory |\n|---|--:|--:|")
+    for name in [build.__name__ for build in GROWING if build.__name__ in chosen]:
+        tenth = Case(chosen[name].scene.replace(".glb", "-tenth.glb"))
+        before, after = run(program, tenth, SMALL), run(program, chosen[name], SMALL)
+        print(f"| {name} | {after[0] / before[0]:.1f}x | {after[1] / before[1]:.1f}x |")
+
+
+def scale(program: list[str], chosen: dict[str, Case]) -> None:
+    cores = len(os.sched_getaffinity(0))
+    print(f"| Case | {cores} threads | {cores} runs of one | Share of their rate |\n|---|--:|--:|--:|")
+    for name, case in chosen.items():
+        together, _ = run(program, case, LARGE)
+        with ThreadPoolExecutor(cores) as pool:
+            runs = [pool.submit(run, program, case, LARGE, "--threads", "1") for _ in range(cores)]
+        apart = sum(each.result()[0] for each in runs) / cores
+        print(f"| {name} | {together:.2f} s | {apart:.2f} s | {apart / cores / together:.0%} |")
+
+
+def main() -> None:
+    tables = {"rank": rank, "grow": grow, "scale": scale}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=["*"], help="patterns for their names; default: all")
+    parser.add_argument("--gigashot", required=True, help="the command to time, such as 'python -m gigashot'")
+    parser.add_argument("--table", choices=tables, default="rank", help="or growth with the scene, or with the threads")
+    parser.add_argument("--scenes", type=Path, default=HOME / "scenes")
+    parser.add_argument("--corpus", type=Path, default=os.environ.get("GIGASHOT_CORPUS"))
+    options = parser.parse_args()
+    every = cases(options.scenes, options.corpus)
+    chosen = {name: case for name, case in every.items() if any(fnmatch(name, each) for each in options.cases)}
+    tables[options.table](options.gigashot.split(), chosen)
+
+
+if __name__ == "__main__":
+    main()

@@ -63,8 +63,8 @@ pub fn halve<'a>(isa: Isa, pixels: Pixels<'_>, out: &'a mut Buffer) -> Pixels<'a
     for (y, row) in (0..).zip(out.reset(stride * size.height as usize).chunks_exact_mut(stride)) {
         let rows = [pixels.row(2 * y), pixels.row((2 * y + 1).min(pixels.size.height - 1))];
         match format {
-            PixelFormat::Rgb8 => halve_8::<3>(rows, row),
-            PixelFormat::Rgba8 => halve_8::<4>(rows, row),
+            PixelFormat::Rgb8 => dispatch!(isa, _simd => halve_8::<3>(rows, row)),
+            PixelFormat::Rgba8 => dispatch!(isa, _simd => halve_8::<4>(rows, row)),
             PixelFormat::Rgb16 => dispatch!(isa, simd => halve_16::<_, 6>(simd, rows, &mut linear, row)),
             PixelFormat::Rgba16 => dispatch!(isa, simd => halve_16::<_, 8>(simd, rows, &mut linear, row)),
             PixelFormat::LinearRgbaF32 => halve_floats(rows, row),
@@ -99,7 +99,42 @@ fn halve_floats(rows: [&[u8]; 2], out: &mut [u8]) {
     );
 }
 
-fn halve_8<const N: usize>(rows: [&[u8]; 2], out: &mut [u8]) {
+#[inline(always)]
+fn halve_8<const N: usize>([mut upper, mut lower]: [&[u8]; 2], mut out: &mut [u8]) {
+    let pixels = RUN / (2 * N);
+    while upper.len() >= RUN + N {
+        if !halve_close::<N>([upper, lower], out) {
+            halve_any::<N>([&upper[..2 * N * pixels], &lower[..2 * N * pixels]], out);
+        }
+        (upper, lower, out) = (&upper[2 * N * pixels..], &lower[2 * N * pixels..], &mut out[N * pixels..]);
+    }
+    halve_any::<N>([upper, lower], out);
+}
+
+/// Bytes of a row that are halved together.
+const RUN: usize = 64;
+
+/// Where codes are close, the mean of their light is less than a quarter of a code above their own mean, and rounds as
+/// that does. Gives whether that holds for a whole run.
+#[inline(always)]
+fn halve_close<const N: usize>(rows: [&[u8]; 2], out: &mut [u8]) -> bool {
+    let [a, b, c, d] = [&rows[0][..RUN], &rows[0][N..N + RUN], &rows[1][..RUN], &rows[1][N..N + RUN]];
+    let (mut means, mut excess) = ([0; RUN], 0);
+    for at in 0..RUN {
+        let (least, greatest) = (a[at].min(b[at]).min(c[at].min(d[at])), a[at].max(b[at]).max(c[at].max(d[at])));
+        means[at] = ((u16::from(a[at]) + u16::from(b[at]) + u16::from(c[at]) + u16::from(d[at]) + 2) / 4) as u8;
+        excess |= (greatest - least).saturating_sub(if N == 4 && at % 4 == 3 { 0 } else { 5 + least / 16 });
+    }
+    let out = &mut out[..RUN / 2 + 1];
+    for pixel in 0..RUN / (2 * N) {
+        let mean = *means[2 * N * pixel..].first_chunk::<4>().expect("it is within the run");
+        out[N * pixel..][..4].copy_from_slice(&if N == 4 && mean[3] == 0 { [0; 4] } else { mean });
+    }
+    excess == 0
+}
+
+#[inline(always)]
+fn halve_any<const N: usize>(rows: [&[u8]; 2], out: &mut [u8]) {
     let tables = &*TABLES;
     for_quads::<N, [u8; N]>(
         rows,

@@ -46,14 +46,12 @@ pub fn convert_row<S: Simd>(simd: S, row: &[u8], mut each: impl FnMut(usize, [F<
 /// Four little-endian words of each lane's bytes, from byte `at` on.
 #[inline(always)]
 fn load_words<S: Simd>(simd: S, row: &[u8], at: usize) -> [I<S>; 4] {
-    let mut words = [0; 4 * LANES];
-    for (lane, quad) in words.as_chunks_mut().0.iter_mut().enumerate() {
-        *quad = bytemuck::pod_read_unaligned::<[i32; 4]>(&row[LANE_BYTES * lane + at..][..16]).map(i32::from_le);
-    }
-    let [a, b] = I::load(simd, &words, 0).deinterleave(I::load(simd, &words, LANES));
-    let [c, d] = I::load(simd, &words, 2 * LANES).deinterleave(I::load(simd, &words, 3 * LANES));
-    let ([first, third], [second, fourth]) = (a.deinterleave(c), b.deinterleave(d));
-    [first, second, third, fourth]
+    let [a, b, c, d] = F::from_quads(
+        simd,
+        #[inline(always)]
+        |lane| bytemuck::pod_read_unaligned(&row[LANE_BYTES * lane + at..][..16]),
+    );
+    [a.to_bits(), b.to_bits(), c.to_bits(), d.to_bits()]
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@
 //! An index past the end reads the last entry, which keeps stray lanes harmless without a branch.
 #![allow(unsafe_code, reason = "one vector clamp stands in for a bounds check on each lane")]
 
-use fearless_simd::{f32x4, f32x8, i32x16, prelude::*, u32x16, u64x8};
+use fearless_simd::{f32x4, f32x8, i32x4, i32x16, prelude::*, u8x64, u32x16, u64x8};
 
 use crate::{F, I, LANES};
 
@@ -30,6 +30,19 @@ impl<S: Simd> I<S> {
         Self::new(self.simd(), values)
     }
 
+    /// `table[lane]` for each lane, which must be from 0 to 3. One shuffle, where the CPU has it.
+    #[inline(always)]
+    pub fn choose_from(self, table: [i32; 4]) -> Self {
+        let simd = self.simd();
+        let places = (self * 0x0404_0404 + 0x0302_0100).0.bitcast::<u8x64<S>>();
+        Self(
+            i32x16::block_splat(i32x4::load_array(simd, table))
+                .bitcast::<u8x64<S>>()
+                .swizzle_dyn_within_blocks(places)
+                .bitcast(),
+        )
+    }
+
     /// `table[lane]` and `table[lane + 1]` for each lane.
     #[inline(always)]
     pub fn gather_pairs(self, table: &[i32]) -> [Self; 2] {
@@ -45,6 +58,23 @@ impl<S: Simd> I<S> {
         let (first, second) = low.deinterleave(high);
         [Self(first), Self(second)]
     }
+}
+
+/// Starts to bring an entry into the cache, without waiting for it. The index may be past the end.
+#[inline(always)]
+pub fn prefetch<T>(table: &[T], index: usize) {
+    let address = table.as_ptr().wrapping_add(index);
+    // SAFETY: a hint, which reads nothing and cannot fault.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    // SAFETY: likewise.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
 }
 
 impl<S: Simd> F<S> {

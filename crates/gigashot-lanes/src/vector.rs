@@ -305,6 +305,15 @@ impl<S: Simd> F<S> {
         sum
     }
 
+    /// The sum of the lanes, in one order on every CPU.
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        let (low, high) = self.0.split();
+        let (low, high) = (low + high).split();
+        let [a, b, c, d] = (low + high).to_array();
+        (a + c) + (b + d)
+    }
+
     /// Rounded towards zero. CPUs disagree outside the range of `i32` and on NaN: clamp first.
     #[inline(always)]
     pub fn to_int(self) -> I<S> {
@@ -342,6 +351,12 @@ impl<S: Simd> I<S> {
     #[inline(always)]
     pub fn as_float(self) -> F<S> {
         F(self.0.bitcast())
+    }
+
+    /// The lesser, with both taken as unsigned.
+    #[inline(always)]
+    pub fn min_unsigned(self, other: Self) -> Self {
+        Self(self.0.bitcast::<u32x16<S>>().min(other.0.bitcast::<u32x16<S>>()).bitcast())
     }
 
     /// Shifted right, with zeros coming in.

@@ -47,7 +47,7 @@ struct Samples([Sixteen<f32>; PLANES]);
 pub struct Stack {
     samples: Vec<Samples>,
     count: usize,
-    pub is_bottom: bool,
+    is_bottom: bool,
 }
 
 impl Stack {

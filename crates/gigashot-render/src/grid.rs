@@ -47,6 +47,18 @@ pub fn stamp_at(column: i32, row: i32) -> usize {
     ((row & 12) << 4 | (column & 12) << 2 | (row & 3) << 2 | (column & 3)) as usize
 }
 
+/// The middle and half sides of the rectangle around some cells of a 4x4 square, given a bit for each.
+#[inline(always)]
+pub fn rectangle(cells: u32, corner: [i32; 2], pitch: i32) -> [[f32; 2]; 2] {
+    let columns = (cells | cells >> 4 | cells >> 8 | cells >> 12) & 15;
+    let first = [columns.trailing_zeros() as i32, cells.trailing_zeros() as i32 / 4];
+    let end = [32 - columns.leading_zeros() as i32, (35 - cells.leading_zeros() as i32) / 4];
+    [
+        each!(axis in 2 => 0.5 * (2 * corner[axis] + pitch * (first[axis] + end[axis])) as f32),
+        each!(axis in 2 => 0.5 * (pitch * (end[axis] - first[axis])) as f32),
+    ]
+}
+
 /// Where a pixel's samples lie.
 #[derive(Clone, Copy)]
 pub struct Pattern {

@@ -34,7 +34,6 @@ mod resolve;
 mod settings;
 mod shade;
 mod shadow;
-
 mod stage;
 mod strokes;
 mod surface;
@@ -42,6 +41,7 @@ mod texture;
 mod trace;
 mod vector;
 mod visibility;
+mod wash;
 
 pub use environment::Panorama;
 pub use renderer::{Error, Renderer};

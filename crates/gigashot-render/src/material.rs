@@ -57,6 +57,14 @@ pub struct Map {
     pub channel: usize,
 }
 
+impl Map {
+    /// Whether a fragment finds its texels at the same indices in both.
+    #[inline(always)]
+    pub fn lies_like(&self, other: &Self) -> bool {
+        (self.channel, self.sampler) == (other.channel, other.sampler) && self.texels.is_laid_out_like(&other.texels)
+    }
+}
+
 /// A material, ready to draw.
 pub struct Program {
     /// As the style would have it.
@@ -69,6 +77,8 @@ pub struct Program {
     pub has_colours: bool,
     /// Whether alpha may cut holes in the surface. Where a blended one must be there or not, it is cut at a half.
     pub is_cut_out: bool,
+    /// How much of it is there, if that is the same all over.
+    pub even_alpha: Option<f32>,
     pub clarity: Clarity,
     /// The share of light that passes where alpha is 1, for its shadow.
     pub tint: [f32; 3],
@@ -76,6 +86,10 @@ pub struct Program {
     pub is_layered: bool,
     /// The way to the UVs that tangents follow, if any are needed.
     pub tangent_channel: Option<Channel>,
+    /// Whether it has no detail but that of a base colour map, so that it may take washes.
+    pub may_be_smooth: bool,
+    /// Whether its colour is as unbroken as its mesh, whichever way the triangles face.
+    pub is_sheet: bool,
     /// Whether it shows nothing but the shadows on it.
     pub is_ground: bool,
 }
@@ -211,6 +225,11 @@ impl Program {
             AlphaMode::Mask(cutoff) => cutoff > 0.0 && (varies || material.base_colour[3] < cutoff),
             AlphaMode::Blend => varies || material.base_colour[3] < 1.0,
         };
+        let even_alpha = match material.alpha {
+            _ if !is_cut_out => Some(1.0),
+            AlphaMode::Blend if !varies => Some(material.base_colour[3].clamp(0.0, 1.0)),
+            _ => None,
+        };
         let layers = &material.layers;
         let is_layered = !material.unlit && *layers != Layers::default();
         let clarity = match is_layered && layers.transmission.factor > 0.0 {
@@ -229,13 +248,18 @@ impl Program {
         let plain = Channel { uv_set: 0, transform: Texture::new(0).transform, periodic: [false; 2] };
         let tangent_channel = (framed.into_iter().flatten().next().map(|map| channels[map.channel]))
             .or((is_layered && layers.anisotropy.factor > 0.0).then_some(plain));
+        // An unlit texture is reproduced to the last bit.
+        let free_maps = usize::from(!material.unlit || material.flat_colour.is_some());
         Self {
+            is_sheet: material.unlit && !is_ramped,
+            may_be_smooth: !is_layered && !is_ramped && maps[free_maps..].iter().all(Option::is_none),
             material,
             is_ramped,
             maps,
             channels,
             has_colours,
             is_cut_out,
+            even_alpha,
             clarity,
             tint,
             is_layered,
@@ -257,7 +281,11 @@ impl Program {
 
     /// For the ground that catches shadows.
     pub fn ground() -> Self {
-        Self { is_ground: true, ..Self::new((Material::matte([1.0; 3]), false), Default::default(), false) }
+        Self {
+            is_ground: true,
+            may_be_smooth: false,
+            ..Self::new((Material::matte([1.0; 3]), false), Default::default(), false)
+        }
     }
 
     #[inline(always)]

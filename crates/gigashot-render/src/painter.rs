@@ -5,15 +5,15 @@ use gigashot_lanes::{Simd, dispatch};
 
 use crate::{
     Pass,
-    backdrop::Viewer,
     blend::Stack,
     fragments::Fragments,
     grid::BIN,
     job::{Bin, Job, Purpose},
     light::Lighting,
     resolve::Film,
-    shade::{Attributes, Sink, shade},
+    shade::{Attributes, Shader, Sink},
     visibility::Visibility,
+    wash::{LEAST_STAMPS, Washes},
 };
 
 /// One thread's scratch memory for every stage of a bin.
@@ -23,7 +23,8 @@ pub struct BinPainter<'a> {
     fragments: Fragments<'a>,
     attributes: Attributes,
     lighting: Lighting<'a>,
-    viewer: Viewer<'a>,
+    shader: Shader<'a>,
+    washes: Washes,
     stack: Stack,
     film: Film,
     /// Of a backdrop: the depth of each opaque pixel, row by row.
@@ -38,10 +39,11 @@ impl<'a> BinPainter<'a> {
         Self {
             job,
             visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), job.pens()),
-            fragments: Fragments::new(&job.set.programs, lighting.has_exact_shadows()),
+            fragments: Fragments::new(&job.set.programs, &job.projection, lighting.has_exact_shadows()),
             attributes: Attributes::default(),
             lighting,
-            viewer: Viewer::default(),
+            shader: Shader::default(),
+            washes: Washes::default(),
             stack: Stack::default(),
             film: Film::new(job.has_alpha(), job.settings.pass != Pass::Colour),
             depths: Vec::new(),
@@ -68,9 +70,14 @@ impl<'a> BinPainter<'a> {
         }
         self.lighting.start_bin();
         let layers = self.visibility.layers.count();
+        self.fragments.start(&self.visibility);
+        if layers == 0 && format.depth() == 1 && Washes::suit(job) {
+            self.find_washes(simd, corner);
+        }
         self.shade_buffer(simd, corner, (layers > 0).then_some(true));
         for layer in (0..layers).rev() {
             self.visibility.show_layer(layer);
+            self.fragments.start(&self.visibility);
             self.shade_buffer(simd, corner, Some(false));
         }
         if layers > 0 {
@@ -81,7 +88,7 @@ impl<'a> BinPainter<'a> {
 
     /// Lights what the visibility buffer holds. In a bin with layers, `is_bottom` tells whether that is the opaque one.
     fn shade_buffer<S: Simd>(&mut self, simd: S, corner: [u32; 2], is_bottom: Option<bool>) {
-        self.fragments.collect(simd, &self.visibility);
+        self.fragments.pack(simd, &self.visibility);
         let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };
         self.attributes.prepare(simd, bin);
         self.lighting.gather(simd, bin, &self.attributes);
@@ -89,7 +96,31 @@ impl<'a> BinPainter<'a> {
             Some(is_bottom) => Sink::Stack(self.stack.open(self.job, is_bottom)),
             None => Sink::Film(self.film.clear(&self.fragments)),
         };
-        shade(simd, bin, &self.attributes, &self.lighting, &mut self.viewer, sink);
+        // A layer has no background.
+        let queues = self.fragments.queues()[usize::from(is_bottom == Some(false))..].iter();
+        let mut queues = queues.map(|queue| (queue.material, &queue.packets[..]));
+        self.shader.shade(simd, (bin, &self.attributes, &self.lighting), &mut queues, sink);
+        if !self.fragments.tracts.claimed.is_empty() {
+            self.washes.paint(simd, bin, self.lighting.darkness.first(), &mut self.film);
+        }
+    }
+
+    /// Claims the tracts that can be washed.
+    fn find_washes<S: Simd>(&mut self, simd: S, corner: [u32; 2]) {
+        self.fragments.find_tracts(simd, &self.visibility, LEAST_STAMPS, &mut self.washes.waiting);
+        let mut is_prepared = false;
+        while !self.washes.waiting.is_empty() {
+            let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };
+            if !std::mem::replace(&mut is_prepared, true) {
+                self.attributes.prepare(simd, bin);
+                self.lighting.gather_ambient(simd, bin, &self.attributes);
+            }
+            {
+                let (mut queues, trials) = self.washes.open_trials(simd, bin, &self.attributes);
+                self.shader.shade(simd, (bin, &self.attributes, &self.lighting), &mut queues, Sink::Trials(trials));
+            }
+            self.washes.judge(simd, self.job, &mut self.fragments.tracts);
+        }
     }
 }
 

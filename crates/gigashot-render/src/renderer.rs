@@ -58,8 +58,8 @@ impl<'a> Renderer<'a> {
         // Bins at the edges are drawn whole, but what lies past the image is cropped, with or without its maps.
         walk.start([0; 2], [view.size.width, view.size.height]);
         let has_looks = matches!(settings.pass, Pass::Colour | Pass::Normal { .. });
-        dispatch!(isa, simd => while let Some((placed, _)) = walk.next_instance(simd) {
-            seen[placed.mesh.material] = has_looks;
+        dispatch!(isa, simd => while let Some(instance) = walk.skip_instance(simd) {
+            seen[stage.scene().meshes()[stage.scene().instances()[instance].mesh].material] = has_looks;
         });
         stage.scene().meshes().iter().for_each(|mesh| seen[mesh.material] |= has_looks && mesh.marks.is_some());
         let (mut programs, textures) = material::compile(stage, &projection, &settings.style, &seen, isa)?;

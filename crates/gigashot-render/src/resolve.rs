@@ -17,6 +17,8 @@ struct Stamp([Sixteen<f32>; 4]);
 /// A bin's pixels.
 pub struct Film {
     stamps: Vec<Stamp>,
+    /// For each stamp, whether its first plane holds 8-bit pixels instead.
+    is_encoded: [bool; STAMPS],
     has_alpha: bool,
     /// Whether its numbers are no colours, and so are not encoded as sRGB.
     is_data: bool,
@@ -26,7 +28,8 @@ pub struct Film {
 
 impl Film {
     pub fn new(has_alpha: bool, is_data: bool) -> Self {
-        Self { stamps: vec![Stamp::default(); STAMPS], has_alpha, is_data, bytes: Vec::new(), pitch: 0 }
+        let (stamps, is_encoded) = (vec![Stamp::default(); STAMPS], [false; STAMPS]);
+        Self { stamps, is_encoded, has_alpha, is_data, bytes: Vec::new(), pitch: 0 }
     }
 
     /// Clears the stamps that will be summed rather than overwritten.
@@ -42,6 +45,14 @@ impl Film {
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, stamp: usize, colour: [F<S>; 4]) {
         self.stamps[stamp] = Stamp(each!(channel in 4 => colour[channel].array()));
+    }
+
+    /// Overwrites a stamp with opaque sRGB codes, ready to be truncated. The film must be developed in eight bits.
+    #[inline(always)]
+    pub fn set_codes<S: Simd>(&mut self, stamp: usize, codes: [F<S>; 3]) {
+        let [red, green, blue] = each!(channel in 3 => codes[channel].clamp(0.0, 255.0).to_int());
+        self.stamps[stamp].0[0] = (red | green << 8 | blue << 16 | 255 << 24).as_float().array();
+        self.is_encoded[stamp] = true;
     }
 
     /// Adds a vector of a packet's fragments, each with its share of its pixel.
@@ -99,13 +110,18 @@ impl Film {
     #[inline(always)]
     fn develop_8<S: Simd, const CHANNELS: usize>(&mut self, simd: S) {
         for (index, stamp) in self.stamps.iter().enumerate() {
-            let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
-            let [red, green, blue] = each!(channel in 3 => {
-                let value = [red, green, blue][channel];
-                if self.is_data { value.clamp(0.0, 1.0).mul_add(255.0, 0.5) } else { srgb::encode_8(value) }.to_int()
-            });
-            let alpha = if CHANNELS == 4 { alpha.mul_add(255.0, 0.5).to_int() << 24 } else { I::splat(simd, 0) };
-            let words = (red | green << 8 | blue << 16 | alpha).array();
+            let words = if std::mem::take(&mut self.is_encoded[index % STAMPS]) {
+                F::new(simd, stamp.0[0]).to_bits()
+            } else {
+                let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
+                let [red, green, blue] = each!(channel in 3 => {
+                    let value = [red, green, blue][channel];
+                    if self.is_data { value.clamp(0.0, 1.0).mul_add(255.0, 0.5) } else { srgb::encode_8(value) }.to_int()
+                });
+                let alpha = if CHANNELS == 4 { alpha.mul_add(255.0, 0.5).to_int() << 24 } else { I::splat(simd, 0) };
+                red | green << 8 | blue << 16 | alpha
+            }
+            .array();
             let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
             for (row, pixels) in bytemuck::cast_slice::<_, [u8; 16]>(&words).iter().enumerate() {
                 let mut pixels = u8x16::load_array(simd, *pixels);

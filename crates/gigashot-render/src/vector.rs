@@ -1,4 +1,4 @@
-//! Three-component vectors, one to a lane.
+//! Three-component vectors, mostly one to a lane.
 
 use gigashot_lanes::{F, Mask, Simd};
 
@@ -69,6 +69,38 @@ pub fn normalise<S: Simd>(v: Triple<S>) -> Triple<S> {
     let scale = inverse_sqrt(dot(v, v));
     each!(axis in 3 => v[axis] * scale)
 }
+
+/// Lengths for use inside kernels. Those of glam take an SSE square root, which stalls among AVX instructions.
+pub trait Length: Sized {
+    type Scalar;
+
+    fn size(self) -> Self::Scalar;
+
+    /// Of unit length, or zero if that cannot be.
+    fn unit(self) -> Self;
+}
+
+macro_rules! length {
+    ($vector:ty, $scalar:ty) => {
+        impl Length for $vector {
+            type Scalar = $scalar;
+
+            #[inline(always)]
+            fn size(self) -> $scalar {
+                self.length_squared().sqrt()
+            }
+
+            #[inline(always)]
+            fn unit(self) -> Self {
+                let scale = self.size().recip();
+                if scale.is_finite() && scale > 0.0 { self * scale } else { Self::ZERO }
+            }
+        }
+    };
+}
+
+length!(glam::Vec3, f32);
+length!(glam::DVec3, f64);
 
 #[cfg(test)]
 mod tests {

@@ -1,14 +1,18 @@
 //! Turns the visibility buffer into fragments, one for each pixel and triangle, in packets of one material.
 
 mod packet;
+mod sheets;
+mod tracts;
 
 use gigashot_lanes::{I, Simd, outlined};
 use glam::Vec3;
 pub use packet::{Layout, Packet};
+pub use tracts::{Tract, Tracts};
 
 use crate::{
-    grid::{CELLS, STAMPS, Sixteen, set_bits, stamp_corner},
+    grid::{CELLS, Sixteen, set_bits, stamp_corner},
     material::Program,
+    projection::Projection,
     surface::{Anchored, NormalMatrix},
     visibility::{BACKGROUND, SPLIT, Visibility},
 };
@@ -49,6 +53,7 @@ pub struct Fragments<'a> {
     /// The stamps that have no whole packet.
     pub mixed_stamps: Vec<u8>,
     pub surfaces: Vec<Surface>,
+    pub tracts: Tracts,
     /// Each surface's [`Anchored::frame`], packed for lanes to read.
     pub frames: Vec<[f32; 4]>,
     /// For each surface and block, a bit for each stamp in which it shows; empty unless shadows need it.
@@ -56,6 +61,7 @@ pub struct Fragments<'a> {
     has_shadows: bool,
     /// For each drawn instance.
     pub normal_matrices: Vec<NormalMatrix>,
+    sheets: sheets::Sheets,
     seen: Vec<Seen>,
     /// For the background, and for each material in the order met; then spares.
     queues: Vec<Queue>,
@@ -65,17 +71,19 @@ pub struct Fragments<'a> {
 }
 
 impl<'a> Fragments<'a> {
-    pub fn new(programs: &'a [Program], has_shadows: bool) -> Self {
+    pub fn new(programs: &'a [Program], projection: &Projection, has_shadows: bool) -> Self {
         let (mixed_stamps, surfaces, frames, stamps, normal_matrices, seen) = Default::default();
         let (queues, queue_of) = (vec![Queue::default()], vec![0; programs.len()]);
         Self {
             programs,
             mixed_stamps,
             surfaces,
+            tracts: Tracts::default(),
             frames,
             stamps,
             has_shadows,
             normal_matrices,
+            sheets: sheets::Sheets::new(projection),
             seen,
             queues,
             queue_count: 1,
@@ -88,8 +96,8 @@ impl<'a> Fragments<'a> {
         &self.queues[..self.queue_count]
     }
 
-    #[inline(never)]
-    pub fn collect<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
+    pub fn start(&mut self, visibility: &Visibility<'_>) {
+        self.tracts.clear();
         self.mixed_stamps.clear();
         self.surfaces.clear();
         self.frames.clear();
@@ -102,11 +110,19 @@ impl<'a> Fragments<'a> {
         self.seen[BACKGROUND as usize].surface = i32::MAX;
         self.queues[0].packets.clear();
         self.queue_count = 1;
+    }
+
+    /// Packs all but the claimed tracts.
+    #[inline(never)]
+    pub fn pack<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
         outlined!(simd, {
-            for stamp in 0..STAMPS {
-                match visibility.buffer.owners[stamp] {
-                    SPLIT => self.add_split(simd, visibility, stamp),
-                    owner => self.add_whole(simd, visibility, stamp, owner),
+            self.sheets.find(visibility, self.programs);
+            for block in 0..16 {
+                for stamp in set_bits((!self.tracts.filled[block]).into()).map(|cell| 16 * block + cell) {
+                    match visibility.buffer.owners[stamp] {
+                        SPLIT => self.add_split(simd, visibility, stamp),
+                        owner => self.add_whole(simd, visibility, stamp, owner),
+                    }
                 }
             }
         });
@@ -147,19 +163,25 @@ impl<'a> Fragments<'a> {
     #[inline(always)]
     fn add_whole<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize, slot: i32) {
         let seen = self.see(simd, visibility, slot, stamp, || [2.0; 2]);
-        self.queues[seen.queue as usize].packets.push(Packet {
-            surfaces: [seen.surface; 16],
-            pixels: pixels_of(stamp),
-            coverage: [visibility.buffer.pattern.all(); 16],
-            layout: Layout::Whole,
-            count: 16,
-        });
+        let packet = Packet::of_stamp(stamp, Layout::Whole, [seen.surface; 16], [visibility.buffer.pattern.all(); 16]);
+        self.queues[seen.queue as usize].packets.push(packet);
     }
 
     #[inline(always)]
     fn add_split<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize) {
         let (rows, pattern) = (visibility.buffer.rows(stamp), &visibility.buffer.pattern);
-        let mut left = I::splat(simd, pattern.all());
+        let (mut left, taken) = (I::splat(simd, pattern.all()), self.tracts.taken(simd, stamp));
+        if let Some(taken) = taken {
+            left = left ^ taken;
+            if !left.gt(0).any() {
+                return self.mixed_stamps.push(stamp as u8);
+            }
+        }
+        if taken.is_none() && self.sheets.fill(simd, stamp, rows) {
+            let (surfaces, [queue, _]) = self.see_first_samples(simd, visibility, stamp);
+            let packet = Packet::of_stamp(stamp, Layout::Whole, surfaces, [pattern.all(); 16]);
+            return self.queues[queue as usize].packets.push(packet);
+        }
         for (sample, row) in rows.iter().enumerate() {
             // Each pixel's triangle at this sample, if it is new, with all its later samples.
             let (slots, mut same) = (I::new(simd, row.slots), I::splat(simd, 1 << sample));
@@ -169,30 +191,17 @@ impl<'a> Fragments<'a> {
             let (coverage, mut fresh) = (same.array(), (left & (1 << sample)).gt(0).bits());
             left = left & (same ^ -1);
             let unfinished = left.gt(0).any();
-            if sample == 0 && !unfinished && slots.eq(row.slots[0]).all() {
+            let is_first = sample == 0 && taken.is_none();
+            if is_first && !unfinished && slots.eq(row.slots[0]).all() {
                 return self.add_whole(simd, visibility, stamp, row.slots[0]);
             }
             let anchor = |cell: usize| each!(axis in 2 => CELLS[axis][cell] as f32 + pattern.offsets[axis][sample]);
-            if sample == 0 {
+            if is_first {
                 // Every pixel has a first fragment. If those are of one material they make a packet as they lie.
-                let (mut surfaces, mut queues, mut unseen) = (slots, [u32::MAX, 0], fresh);
-                while let Some(cell) = set_bits(unseen).next() {
-                    let (seen, same) = (
-                        self.see(simd, visibility, row.slots[cell], stamp, || anchor(cell)),
-                        slots.eq(row.slots[cell]),
-                    );
-                    (surfaces, unseen) = (same.select(I::splat(simd, seen.surface), surfaces), unseen & !same.bits());
-                    queues = [queues[0].min(seen.queue), queues[1].max(seen.queue)];
-                }
+                let (surfaces, queues) = self.see_first_samples(simd, visibility, stamp);
                 if queues[0] == queues[1] {
-                    let (surfaces, pixels) = (surfaces.array(), pixels_of(stamp));
-                    self.queues[queues[0] as usize].packets.push(Packet {
-                        surfaces,
-                        pixels,
-                        coverage,
-                        layout: Layout::Stamp,
-                        count: 16,
-                    });
+                    let packet = Packet::of_stamp(stamp, Layout::Stamp, surfaces, coverage);
+                    self.queues[queues[0] as usize].packets.push(packet);
                     fresh = 0;
                 }
             }
@@ -213,6 +222,26 @@ impl<'a> Fragments<'a> {
             }
         }
         self.mixed_stamps.push(stamp as u8);
+    }
+
+    /// The surface at the first sample of each pixel of a split stamp, and the least and greatest of their queues.
+    #[inline(always)]
+    fn see_first_samples<S: Simd>(
+        &mut self,
+        simd: S,
+        visibility: &Visibility<'_>,
+        stamp: usize,
+    ) -> (Sixteen<i32>, [u32; 2]) {
+        let (row, offsets) = (&visibility.buffer.rows(stamp)[0], &visibility.buffer.pattern.offsets);
+        let slots = I::new(simd, row.slots);
+        let (mut surfaces, mut queues, mut unseen) = (slots, [u32::MAX, 0], 0xFFFF);
+        while let Some(cell) = set_bits(unseen).next() {
+            let anchor = || each!(axis in 2 => CELLS[axis][cell] as f32 + offsets[axis][0]);
+            let (seen, same) = (self.see(simd, visibility, row.slots[cell], stamp, anchor), slots.eq(row.slots[cell]));
+            (surfaces, unseen) = (same.select(I::splat(simd, seen.surface), surfaces), unseen & !same.bits());
+            queues = [queues[0].min(seen.queue), queues[1].max(seen.queue)];
+        }
+        (surfaces.array(), queues)
     }
 
     /// Makes a surface of a slot, anchored at a point that it covers.
@@ -248,9 +277,4 @@ impl<'a> Fragments<'a> {
             seen
         })
     }
-}
-
-#[inline(always)]
-fn pixels_of(stamp: usize) -> Sixteen<i32> {
-    std::array::from_fn(|cell| (16 * stamp + cell) as i32)
 }

@@ -12,7 +12,7 @@ pub enum Layout {
     Loose,
     /// One in each pixel of a stamp.
     Stamp,
-    /// The same, and they are one surface that covers all samples.
+    /// The same, and each covers all samples. If they take light, they are one surface.
     Whole,
 }
 
@@ -32,6 +32,12 @@ pub struct Packet {
 }
 
 impl Packet {
+    /// A fragment in each pixel of a stamp.
+    #[inline(always)]
+    pub fn of_stamp(stamp: usize, layout: Layout, surfaces: Sixteen<i32>, coverage: Sixteen<i32>) -> Self {
+        Self { surfaces, pixels: std::array::from_fn(|cell| (16 * stamp + cell) as i32), coverage, layout, count: 16 }
+    }
+
     /// The top-left corner of each lane's pixel.
     #[inline(always)]
     pub fn corners<S: Simd>(&self, simd: S) -> [F<S>; 2] {

@@ -29,9 +29,25 @@ impl Batch {
     /// [`Self::refill`].
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, mesh: &Mesh, shape: &Shape, leaf: Leaf, keep: &[Form]) {
+        self.live = (1 << leaf.count) - 1;
+        if shape.corners[0][0].is_empty() {
+            self.gather(simd, mesh, shape, leaf);
+        } else {
+            let first = leaf.first as usize;
+            self.triangles.copy_from_slice(&shape.order[first..first + 16]);
+            for (axes, copies) in self.corners.iter_mut().zip(&shape.corners) {
+                *axes = each!(axis in 3 => doubles(F::load(simd, &copies[axis], first)));
+            }
+        }
+        if !keep.is_empty() {
+            self.clip(simd, keep);
+        }
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, simd: S, mesh: &Mesh, shape: &Shape, leaf: Leaf) {
         let (positions, triangles) = (&*mesh.positions, &*mesh.triangles);
         let last = positions.last().map_or([0.0; 4], |&[x, y, z]| [x, y, z, 0.0]);
-        self.live = (1 << leaf.count) - 1;
         let mut vertices = [&[0; 3]; 16];
         for (lane, (triangle, vertices)) in (0..).zip(self.triangles.iter_mut().zip(&mut vertices)) {
             let place = leaf.first + lane.min(leaf.count - 1);
@@ -51,13 +67,7 @@ impl Batch {
                     }
                 },
             );
-            *axes = each!(axis in 3 => {
-                let [first, second] = point[axis].to_doubles();
-                [first.array(), second.array()]
-            });
-        }
-        if !keep.is_empty() {
-            self.clip(simd, keep);
+            *axes = each!(axis in 3 => doubles(point[axis]));
         }
     }
 
@@ -158,4 +168,10 @@ impl Batch {
         let fan = polygon.windows(2).skip(1).map(|edge| (self.triangles[lane], [polygon[0], edge[0], edge[1]]));
         self.pieces.extend(fan);
     }
+}
+
+#[inline(always)]
+fn doubles<S: Simd>(values: F<S>) -> [[f64; 8]; 2] {
+    let [first, second] = values.to_doubles();
+    [first.array(), second.array()]
 }

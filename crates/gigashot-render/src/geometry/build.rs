@@ -47,7 +47,7 @@ fn build(
     }
     let finish = |(offset, group): (usize, &mut [Item])| {
         if group.len() <= capacity {
-            group.sort_by(|a, b| b.bounds.area().total_cmp(&a.bounds.area()));
+            group.sort_by_cached_key(|item| largest_first(&item.bounds));
             (Err(leaf(offset, group)), group.iter().fold(Bounds::EMPTY, |all, item| all.join(item.bounds)))
         } else {
             let (node, bounds) = build(group, offset, capacity, leaf);
@@ -57,7 +57,7 @@ fn build(
     let mut children: Vec<_> =
         if parallel { groups.into_par_iter().map(finish).collect() } else { groups.into_iter().map(finish).collect() };
     // Large things first, here and within each leaf: what they shadow need not meet the small ones.
-    children.sort_by(|a, b| b.1.area().total_cmp(&a.1.area()));
+    children.sort_by_cached_key(|child| largest_first(&child.1));
     let (mut node, mut all) = (Node::default(), Bounds::EMPTY);
     for (index, (child, bounds)) in children.into_iter().enumerate() {
         let (centre, half) = (bounds.centre(), bounds.safe_half());
@@ -75,6 +75,11 @@ fn build(
         all = all.join(bounds);
     }
     (node, all)
+}
+
+/// The bits of floats that are not negative are in their order.
+fn largest_first(bounds: &Bounds) -> u32 {
+    !bounds.area().to_bits()
 }
 
 /// Cuts the items into at most 16 runs, in order.

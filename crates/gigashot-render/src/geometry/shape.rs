@@ -1,14 +1,18 @@
 //! A mesh's triangles, grouped into leaves of 16 under a tree.
 
+use std::sync::OnceLock;
+
 use gigashot_scene::Mesh;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Bounds, Item, Leaf, Node};
+use super::{Bounds, Item, Leaf, Node, seams::Seams};
 use crate::strokes::Cloud;
 
 /// Triangles in a leaf.
 const RUN: usize = 16;
+/// A mesh that is sorted thoroughly, and has no more triangles than this, keeps a copy of their corners in lanes.
+const MOST_COPIED: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Shape {
@@ -17,6 +21,10 @@ pub struct Shape {
     pub extent: [DVec3; 2],
     /// The triangle at each place in the leaves; empty where that is the mesh's own order.
     pub order: Vec<u32>,
+    /// For each corner and axis, the coordinate at each place in the leaves; or empty. With these, both they and
+    /// `order` have 15 spare entries.
+    pub corners: [[Vec<f32>; 3]; 3],
+    pub seams: OnceLock<Seams>,
     /// The points that the leaves hold, if the mesh has those.
     pub cloud: Option<Box<Cloud>>,
 }
@@ -25,7 +33,19 @@ impl Shape {
     /// Leaves are runs of the mesh's own triangles, which is 16 times quicker to build, unless `thorough` is set or
     /// those runs are scattered.
     pub fn new(mesh: &Mesh, thorough: bool) -> Self {
-        Self::of_triangles(&mesh.positions, &mesh.triangles, thorough)
+        let mut shape = Self::of_triangles(&mesh.positions, &mesh.triangles, thorough);
+        if thorough && !shape.order.is_empty() && shape.order.len() <= MOST_COPIED {
+            shape.order.extend_from_within(..RUN - 1);
+            shape.corners = each!(corner in 3 => each!(axis in 3 => {
+                let value = |&triangle: &u32| mesh.positions[mesh.triangles[triangle as usize][corner] as usize][axis];
+                shape.order.iter().map(value).collect()
+            }));
+        }
+        shape
+    }
+
+    pub fn seams(&self, mesh: &Mesh) -> &Seams {
+        self.seams.get_or_init(|| Seams::new(mesh))
     }
 
     /// The same for lines, which are boxed as triangles without area.
@@ -43,7 +63,7 @@ impl Shape {
             Leaf { first: first as u32, count: (items.len() * run).min(triangles.len() - first) as u32 }
         });
         let order = if in_runs { Vec::new() } else { items.iter().map(|item| item.id).collect() };
-        Self { root, extent: bounds.extent(), order, cloud: None }
+        Self { root, extent: bounds.extent(), order, ..Self::default() }
     }
 }
 

@@ -53,10 +53,18 @@ impl<'a> Lighting<'a> {
         for (sun, darkness) in bin.job.suns.iter().zip(&mut self.darkness) {
             self.shadows.cast(simd, bin, sun.direction, darkness);
         }
-        if bin.fragments.surfaces.iter().any(|surface| surface.normals.is_some()) {
-            self.ambient.prepare(simd, bin, attributes.origin, &mut self.tracer);
+        if self.gather_ambient(simd, bin, attributes) {
             self.arrivals.gather(simd, bin, attributes, (&self.darkness, &self.ambient), &mut self.tracer);
         }
+    }
+
+    /// Whether any surface takes light.
+    pub fn gather_ambient<S: Simd>(&mut self, simd: S, bin: Bin<'a, '_>, attributes: &Attributes) -> bool {
+        let is_lit = bin.fragments.surfaces.iter().any(|surface| surface.normals.is_some());
+        if is_lit {
+            self.ambient.prepare(simd, bin, attributes.origin, &mut self.tracer);
+        }
+        is_lit
     }
 }
 

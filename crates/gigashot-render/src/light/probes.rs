@@ -126,10 +126,11 @@ impl<'a> Prober<'a> {
         let (visibility, fragments) = self.stages.get_or_insert_with(|| {
             let pens = Pens::for_light(&job.set, projection);
             let visibility = Visibility::new(&job.set, projection, Pattern::new(Samples::One), Sight::Solid, pens);
-            (visibility, Fragments::new(&job.set.programs, false))
+            (visibility, Fragments::new(&job.set.programs, projection, false))
         });
         visibility.draw(simd, corner);
-        fragments.collect(simd, visibility);
+        fragments.start(visibility);
+        fragments.pack(simd, visibility);
         let mut sites = vec![Site::default(); (BIN * BIN) as usize];
         for packet in fragments.queues()[1..].iter().flat_map(|queue| &queue.packets) {
             let [xs, ys, _] = outlined!(simd, {

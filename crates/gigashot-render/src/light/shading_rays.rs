@@ -17,7 +17,7 @@ use crate::{
     shade::Attributes,
     surface::{Offset, Picker},
     trace::{Beam, Crossing, Quest, Targets, Tracer},
-    vector::{Triple, dot, load, splat, store},
+    vector::{Length, Triple, dot, load, splat, store},
 };
 
 /// Rays start this many pixels above their surface.
@@ -261,15 +261,18 @@ impl ShadingRays {
         (beams, list): (&mut [Beam], usize),
         listed: &[u32],
     ) {
-        let is_opaque = self.is_layer || targets.program().clarity == Clarity::Opaque;
+        let program = targets.program();
+        let is_opaque = self.is_layer || program.clarity == Clarity::Opaque;
         outlined!(simd, {
+            let even_alpha = program.even_alpha.filter(|_| !is_opaque);
             for &beam in listed {
                 let (owner, beam) = (&mut self.owners[list][beam as usize], &mut beams[beam as usize]);
                 if beam.is_stopped() {
                     continue;
                 }
-                let near = targets.near(simd, beam);
-                owner.patience = owner.patience.saturating_sub(1 + near.count_ones());
+                let (near, across) = targets.near(simd, beam);
+                // Thinner beams would pass through those too.
+                owner.patience = owner.patience.saturating_sub(u32::from(across == 0) + (near & !across).count_ones());
                 let Owner { fan, lanes, patience } = *owner;
                 if patience == 0 {
                     beam.stop();
@@ -277,6 +280,18 @@ impl ShadingRays {
                 }
                 let is_soft = self.is_soft(&self.fans[fan]);
                 for triangle in set_bits(near) {
+                    if let (Some(alpha), true) = (even_alpha, across >> triangle & 1 != 0 && self.fans[fan].grazed == 0)
+                    {
+                        for sample in 0..self.count {
+                            self.tint(
+                                fan,
+                                sample,
+                                Mask::from_bits(simd, lanes).keep(F::splat(simd, alpha).to_bits()).as_float(),
+                                program,
+                            );
+                        }
+                        continue;
+                    }
                     let (first, second) = if is_soft && is_opaque {
                         self.eclipse(simd, (targets, triangle), fan, lanes);
                         (-1, -1)
@@ -297,10 +312,11 @@ impl ShadingRays {
     /// Stops or tints each sample's ray that passes through a triangle.
     #[inline(always)]
     fn cross<S: Simd>(&mut self, simd: S, (targets, triangle): (&mut Targets<'_>, usize), fan: usize, lanes: u32) {
-        let (fan, program) = (&mut self.fans[fan], targets.program());
+        let (number, program) = (fan, targets.program());
         let is_opaque = self.is_layer || program.clarity == Clarity::Opaque;
-        for (sample, place) in self.samples[self.starts[fan.start].samples..][..self.count].iter().enumerate() {
-            let place = load(simd, place);
+        for sample in 0..self.count {
+            let fan = &mut self.fans[number];
+            let place = load(simd, &self.samples[self.starts[fan.start].samples + sample]);
             let step = match fan.aim {
                 // Not quite there, since lamps are set into ceilings.
                 Aim::Lamp(lamp) => each!(axis in 3 => (-place[axis] + lamp[axis]) * 0.9995),
@@ -327,13 +343,20 @@ impl ShadingRays {
                 fan.dark[0] = (I::new(simd, fan.dark[0]) | is_hit.keep(I::splat(simd, 1 << sample))).array();
                 continue;
             }
-            let first = *fan.tints.get_or_insert(self.tints.len());
-            self.tints.resize(self.tints.len().max(first + self.count), [[1.0; 16]; 3]);
-            let (tint, alpha) = (&mut self.tints[first + sample], is_hit.keep(alpha.to_bits()).as_float());
-            *tint = store(
-                each!(channel in 3 => F::new(simd, tint[channel]) * alpha.mul_add(program.tint[channel] - 1.0, 1.0)),
-            );
+            self.tint(number, sample, is_hit.keep(alpha.to_bits()).as_float(), program);
         }
+    }
+
+    /// Passes one sample's rays through so much of a material.
+    #[inline(always)]
+    fn tint<S: Simd>(&mut self, fan: usize, sample: usize, alpha: F<S>, program: &Program) {
+        let first = *self.fans[fan].tints.get_or_insert(self.tints.len());
+        if first == self.tints.len() {
+            self.tints.resize(first + self.count, [[1.0; 16]; 3]);
+        }
+        let (tint, simd) = (&mut self.tints[first + sample], alpha.simd());
+        *tint =
+            store(each!(channel in 3 => F::new(simd, tint[channel]) * alpha.mul_add(program.tint[channel] - 1.0, 1.0)));
     }
 
     /// Stops the rays to each point of a soft sun that a triangle hides.
@@ -342,7 +365,7 @@ impl ShadingRays {
         let fan = &mut self.fans[fan];
         let (start, Aim::Sun(step)) = (&self.starts[fan.start], fan.aim) else { return };
         outlined!(simd, {
-            let (place, toward) = (load(simd, &start.middle), step.normalize());
+            let (place, toward) = (load(simd, &start.middle), step.unit());
             let crossing = targets.seen_from(place, Some(triangle));
             let (first, second) = toward.any_orthonormal_pair();
             let axes = [toward, first * self.spread, second * self.spread];

@@ -10,6 +10,7 @@ use crate::{
     material::{Channel, Clarity, ROLES},
     stage::Placed,
     surface::{NormalMatrix, Plane},
+    vector::Length,
 };
 
 /// Tables indexed by surface. Entries that a surface's material does not read are stale.
@@ -102,7 +103,7 @@ fn constants(bin: Bin<'_, '_>, placed: &Placed<'_>) -> [f32; 4] {
     let (node, axes) =
         (bin.job.set.stage.scene().instances()[placed.instance as usize].node, &placed.transform.matrix3);
     let [red, green, blue] = Pass::node_colour(node).map(|code| f32::from(code) / 255.0);
-    [red, green, blue, ((axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 3.0) as f32]
+    [red, green, blue, ((axes.x_axis.size() + axes.y_axis.size() + axes.z_axis.size()) / 3.0) as f32]
 }
 
 /// At each corner, the direction of rising U and the sign that makes normal x tangent point up the image. On a back
@@ -112,7 +113,7 @@ fn tangents(surface: &Surface, placed: &Placed<'_>, matrix: &NormalMatrix, chann
     let anchored = &surface.anchored;
     let side = if anchored.is_back(matrix) { -1.0 } else { 1.0 };
     let mirror = if matrix.is_mirrored { -1.0 } else { 1.0 };
-    let to_world = |tangent: glam::DVec3| (placed.transform.matrix3 * tangent).normalize_or_zero().as_vec3() * side;
+    let to_world = |tangent: glam::DVec3| (placed.transform.matrix3 * tangent).unit().as_vec3() * side;
     if let (Some(given), Some(_)) = (&placed.mesh.tangents, &placed.mesh.normals) {
         let given = anchored.corners(given);
         return each!(corner in 3 => {

@@ -1,6 +1,6 @@
 //! The metal-roughness model of glTF 2.0 (its appendix B): GGX with height-correlated visibility, over Lambert.
 
-use std::{cell::Cell, f32::consts::FRAC_1_PI};
+use std::f32::consts::FRAC_1_PI;
 
 use gigashot_lanes::{F, Simd};
 
@@ -25,22 +25,17 @@ pub struct Plain<S: Simd> {
     roughness: f32,
     /// `None` where a map varies them.
     albedo: Option<Albedo<S>>,
-    /// In a parallel view, a light falls alike on all of a flat face of one finish. This is the last normal and light,
-    /// and what came of them.
-    last: Option<Cell<[Triple<S>; 3]>>,
 }
 
 impl<S: Simd> Plain<S> {
     #[inline(always)]
-    pub fn new(simd: S, program: &Program, is_perspective: bool) -> Self {
+    pub fn new(simd: S, program: &Program) -> Self {
         let (metallic, roughness) =
             (Some(program.material.metallic).filter(|&metallic| metallic > 0.0), program.material.roughness);
         let is_mapped = program.map(Role::MetalRoughness).is_some();
-        let may_repeat = !is_perspective && !is_mapped && program.map(Role::Normal).is_none();
         Self {
             metallic,
             roughness,
-            last: if may_repeat { Some(Cell::new([[F::splat(simd, 0.0); 3]; 3])) } else { None },
             albedo: if is_mapped { None } else { Some(Albedo::new(F::splat(simd, roughness))) },
         }
     }
@@ -74,22 +69,7 @@ impl<S: Simd> Plain<S> {
 impl<S: Simd> Reflector<S> for Plain<S> {
     #[inline(always)]
     fn under_light(&self, _: usize, point: &Point<S>, toward: Triple<S>, share: F<S>) -> Triple<S> {
-        let mut known = None;
-        if let Some(last) = &self.last {
-            let [normal, light, terms] = last.get();
-            let [x, y, z] = each!(axis in 3 => normal[axis].eq(point.normal[axis]) & light[axis].eq(toward[axis]));
-            known = (x & y & z).all().then_some(terms);
-        }
-        let [tinted, plain, n_dot_l] = match known {
-            Some(terms) => terms,
-            None => {
-                let terms = self.terms(point, toward);
-                if let Some(last) = &self.last {
-                    last.set([point.normal, toward, terms]);
-                }
-                terms
-            }
-        };
+        let [tinted, plain, n_dot_l] = self.terms(point, toward);
         let scale = n_dot_l * share * FRAC_1_PI;
         let (tinted, plain) = (tinted * scale, plain * scale);
         each!(channel in 3 => point.colour[channel].mul_add(tinted, plain))

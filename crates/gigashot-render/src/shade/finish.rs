@@ -2,7 +2,7 @@
 
 use gigashot_lanes::{F, Simd, outlined};
 
-use super::{Run, point::Point, tone};
+use super::{Run, Trial, point::Point, tone};
 use crate::{
     blend::{Coat, Stack},
     curves::exp2,
@@ -29,12 +29,8 @@ pub enum Sink<'a> {
     Film(&'a mut Film),
     /// In a bin where something is not opaque.
     Stack(&'a mut Stack),
-}
-
-impl Sink<'_> {
-    pub fn has_background(&self) -> bool {
-        !matches!(self, Self::Stack(stack) if !stack.is_bottom)
-    }
+    /// One for each packet.
+    Trials(&'a mut [Trial]),
 }
 
 impl<S: Simd> Run<'_, '_, S> {
@@ -42,6 +38,9 @@ impl<S: Simd> Run<'_, '_, S> {
     pub(super) fn finish(&mut self, program: Option<&Program>, mut outcome: Outcome, sink: &mut Sink<'_>) {
         let (simd, job) = (self.simd, self.bin.job);
         let program = program.filter(|program| !program.is_ground);
+        if let (Sink::Trials(trials), Some(program)) = (&mut *sink, program) {
+            return self.report(program, outcome, &mut trials[self.first..]);
+        }
         let is_dimmed = program.is_some() && job.settings.dim_below.is_some();
         if outcome == Outcome::Light && (is_dimmed || matches!(sink, Sink::Film(_))) {
             for point in self.points.iter_mut() {
@@ -59,6 +58,7 @@ impl<S: Simd> Run<'_, '_, S> {
         let film = match sink {
             Sink::Film(film) => film,
             Sink::Stack(stack) => return self.lay(program, outcome, stack),
+            Sink::Trials(_) => return,
         };
         let share = 1.0 / job.pattern.count as f32;
         for (packet, point) in self.each() {
@@ -126,7 +126,7 @@ impl<S: Simd> Run<'_, '_, S> {
 
 /// The premultiplied colour that a point fades into, and the share of its own that is left.
 #[inline(never)]
-fn fog<S: Simd>(job: &Job<'_>, point: &Point<S>) -> ([F<S>; 4], F<S>) {
+pub fn fog<S: Simd>(job: &Job<'_>, point: &Point<S>) -> ([F<S>; 4], F<S>) {
     let simd = point.distance.simd();
     outlined!(simd, {
         let slant = dot(point.to_eye, splat(simd, job.projection.forward.as_vec3().into()));

@@ -8,7 +8,7 @@ use crate::{
     curves::{exp2, log2},
     material::{Program, Role},
     surface::Picker,
-    vector::{Triple, dot, splat},
+    vector::{Length, Triple, dot, splat},
 };
 
 /// Places in a blur of unit radius. They thin out towards the rim, as a GGX lobe does.
@@ -50,7 +50,7 @@ impl<'a, S: Simd> Run<'a, '_, S> {
                     (onward / dot(ahead, forward), pixel_size(point.distance + onward.max(0.0)).recip());
                 let aside = each!(axis in 3 => way[axis].mul_add(thickness, -(ahead[axis] * straight)));
                 let pixel = each!(axis in 2 => {
-                    let along = splat(simd, projection.pixel_steps[axis].normalize().as_vec3().into());
+                    let along = splat(simd, projection.pixel_steps[axis].unit().as_vec3().into());
                     dot(aside, along).mul_add(per_unit, point.pixel[axis]) + bin.corner[axis] as f32
                 });
 

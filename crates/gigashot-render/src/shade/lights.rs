@@ -111,9 +111,12 @@ impl<'a, S: Simd> Run<'a, '_, S> {
             if self.is_baked {
                 point.light = each!(channel in 3 => point.light[channel] * point.baked);
             }
+            if self.is_trial {
+                point.sunless = point.light;
+            }
         }
         for (index, sun) in job.suns.iter().enumerate().filter(|(index, _)| !lighting.arrivals.has_sun(*index)) {
-            let (toward, darkness) = (splat(simd, sun.toward), lighting.darkness.get(index));
+            let (toward, darkness) = (splat(simd, sun.toward), self.darkness.get(index));
             for (at, (packet, point)) in self.each().enumerate() {
                 let Some(share) = sunlit(darkness, packet, [point.smooth_normal, toward], point.samples) else {
                     continue;

@@ -16,10 +16,13 @@ mod relief;
 mod sheen;
 mod texturing;
 pub mod tone;
+mod trials;
+
+use std::any::Any;
 
 use gigashot_lanes::{F, Simd, outlined};
 
-pub use self::{attributes::Attributes, finish::Sink};
+pub use self::{attributes::Attributes, finish::Sink, trials::Trial};
 use self::{finish::Outcome, point::Point};
 use crate::{
     Pass, Style,
@@ -28,6 +31,7 @@ use crate::{
     job::{Bin, Purpose},
     light::Lighting,
     material::{Clarity, Program, Role},
+    shadow::Darkness,
     surface::{Offset, Picker},
     texture::Reader,
     vector::{normalise, splat},
@@ -36,46 +40,60 @@ use crate::{
 /// Packets shaded together: few enough that they stay in the first-level cache.
 const RUN: usize = 8;
 
-#[inline(never)]
-pub fn shade<'a, S: Simd>(
-    simd: S,
-    bin: Bin<'a, '_>,
-    attributes: &Attributes,
-    lighting: &Lighting<'a>,
-    viewer: &mut Viewer<'a>,
-    mut sink: Sink<'_>,
-) {
-    outlined!(simd, {
-        let (mut points, mut reader, mut first) = ([Point::zero(simd); RUN], Reader::new(simd), 0);
-        let rays = bin.job.projection.rays(bin.corner).map(|ray| (-ray).as_vec3().to_array());
-        for queue in &bin.fragments.queues()[usize::from(!sink.has_background())..] {
-            let program = queue.material.map(|material| &bin.job.set.programs[material]);
-            for packets in queue.packets.chunks(RUN) {
-                let points = &mut points[..packets.len()];
-                let mut run = Run {
-                    simd,
-                    bin,
-                    attributes,
-                    lighting,
-                    rays: &rays,
-                    first,
-                    is_baked: false,
-                    packets,
-                    points,
-                    reader: &mut reader,
-                };
-                for (packet, point) in run.each() {
-                    (point.pixel, point.samples) = packet.centroids(simd, &bin.job.pattern);
+/// One thread's state for this stage.
+#[derive(Default)]
+pub struct Shader<'a> {
+    viewer: Viewer<'a>,
+    /// A run's points and its reader, whose types depend on the instruction set.
+    lanes: Option<Box<dyn Any>>,
+}
+
+impl<'a> Shader<'a> {
+    /// `queues` are the packets of each material, or of the background.
+    #[inline(never)]
+    pub fn shade<S: Simd>(
+        &mut self,
+        simd: S,
+        (bin, attributes, lighting): (Bin<'a, '_>, &Attributes, &Lighting<'a>),
+        queues: &mut dyn Iterator<Item = (Option<usize>, &[Packet])>,
+        mut sink: Sink<'_>,
+    ) {
+        let lanes = self.lanes.get_or_insert_with(|| Box::new(([Point::zero(simd); RUN], Reader::new(simd))));
+        let (points, reader): &mut ([Point<S>; RUN], Reader<S>) =
+            lanes.downcast_mut().expect("a job has one instruction set");
+        outlined!(simd, {
+            let (is_trial, mut first) = (matches!(sink, Sink::Trials(_)), 0);
+            let darkness = if is_trial { &[] } else { &lighting.darkness[..] };
+            let rays = bin.job.projection.rays(bin.corner).map(|ray| (-ray).as_vec3().to_array());
+            for (material, packets) in queues {
+                let program = material.map(|material| &bin.job.set.programs[material]);
+                for packets in packets.chunks(RUN) {
+                    let points = &mut points[..packets.len()];
+                    let mut run = Run {
+                        simd,
+                        bin,
+                        attributes,
+                        lighting,
+                        darkness,
+                        rays: &rays,
+                        first,
+                        is_baked: false,
+                        is_trial,
+                        packets,
+                        points,
+                        reader,
+                    };
+                    run.place(&sink);
+                    let outcome = match program {
+                        Some(program) => run.surface(program, &mut self.viewer),
+                        None => run.background(),
+                    };
+                    run.finish(program, outcome, &mut sink);
+                    first += program.map_or(0, |_| packets.len());
                 }
-                let outcome = match program {
-                    Some(program) => run.surface(program, viewer),
-                    None => run.background(),
-                };
-                run.finish(program, outcome, &mut sink);
-                first += program.map_or(0, |_| packets.len());
             }
-        }
-    })
+        })
+    }
 }
 
 /// Packets of one material, on their way through the steps.
@@ -84,12 +102,15 @@ struct Run<'a, 'b, S: Simd> {
     bin: Bin<'a, 'b>,
     attributes: &'b Attributes,
     lighting: &'b Lighting<'a>,
+    darkness: &'b [Darkness],
     /// The way to the eye from the bin's corner, and its change with each pixel across and down.
     rays: &'b [[f32; 3]; 3],
     /// How many packets of materials came before.
     first: usize,
     /// Whether the points' `baked` counts.
     is_baked: bool,
+    /// Whether their `sunless` does.
+    is_trial: bool,
     packets: &'b [Packet],
     points: &'b mut [Point<S>],
     reader: &'b mut Reader<S>,
@@ -99,6 +120,20 @@ impl<'a, 'b, S: Simd> Run<'a, 'b, S> {
     #[inline(always)]
     fn each(&mut self) -> impl Iterator<Item = (&'b Packet, &mut Point<S>)> {
         self.packets.iter().zip(self.points.iter_mut())
+    }
+
+    #[inline(always)]
+    fn place(&mut self, sink: &Sink<'_>) {
+        let (simd, pattern) = (self.simd, &self.bin.job.pattern);
+        if let Sink::Trials(trials) = sink {
+            for (point, trial) in self.points.iter_mut().zip(&trials[self.first..]) {
+                point.pixel = each!(axis in 2 => F::new(simd, trial.pixels[axis]));
+            }
+            return;
+        }
+        for (packet, point) in self.each() {
+            (point.pixel, point.samples) = packet.centroids(simd, pattern);
+        }
     }
 
     #[inline(always)]
@@ -173,7 +208,7 @@ impl<'a, 'b, S: Simd> Run<'a, 'b, S> {
         if program.is_layered {
             self.light_coats(program);
         } else {
-            self.light(&brdf::Plain::new(simd, program, job.projection.is_perspective));
+            self.light(&brdf::Plain::new(simd, program));
         }
         if program.clarity == Clarity::Refracting {
             self.look_through(program, viewer);
@@ -181,7 +216,9 @@ impl<'a, 'b, S: Simd> Run<'a, 'b, S> {
         if program.material.emissive != [0.0; 3] {
             for point in self.points.iter_mut() {
                 let emitted = point.times(program.material.emissive, program, Role::Emissive);
-                point.light = each!(channel in 3 => emitted[channel].mul_add(job.set.glow, point.light[channel]));
+                for light in [&mut point.light, &mut point.sunless].into_iter().take(1 + usize::from(self.is_trial)) {
+                    *light = each!(channel in 3 => emitted[channel].mul_add(job.set.glow, light[channel]));
+                }
             }
         }
         Outcome::Light

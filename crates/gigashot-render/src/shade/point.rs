@@ -50,6 +50,8 @@ pub struct Point<S: Simd> {
     /// What the occlusion map adds to that, as a factor.
     pub baked: F<S>,
     pub light: Triple<S>,
+    /// The same in shadow.
+    pub sunless: Triple<S>,
     /// Of a surface that is not opaque: the share of what lies behind that passes.
     pub through: Triple<S>,
     /// Of refracting glass: the share of a plain background that passes besides.
@@ -84,6 +86,7 @@ impl<S: Simd> Point<S> {
             place: [zero; 3],
             distance: zero,
             light: [zero; 3],
+            sunless: [zero; 3],
         }
     }
 

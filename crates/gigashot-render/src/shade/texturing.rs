@@ -24,10 +24,7 @@ impl<S: Simd> Run<'_, '_, S> {
                 let is_read = role != Role::BaseColour as usize || program.material.flat_colour.is_none();
                 let Some(map) = map.as_ref().filter(|_| is_read) else { continue };
                 let (texels, sampler) = (&*map.texels, &map.sampler);
-                let lies_alike = |(_, last): &(usize, &Map)| {
-                    (last.channel, last.sampler) == (map.channel, map.sampler) && last.texels.is_laid_out_like(texels)
-                };
-                let alike = located.replace((role, map)).filter(lies_alike);
+                let alike = located.replace((role, map)).filter(|(_, last)| last.lies_like(map));
                 // Occlusion often shares its image with metal and roughness.
                 if let Some((same, _)) =
                     alike.filter(|(_, last)| role != Role::Normal as usize && std::ptr::eq(&*last.texels, texels))
@@ -45,8 +42,10 @@ impl<S: Simd> Run<'_, '_, S> {
                     for point in self.points.iter() {
                         self.reader.locate(texels, sampler, &point.spot);
                     }
+                    for later in program.maps[role..].iter().flatten().take_while(|later| later.lies_like(map)) {
+                        self.reader.prefetch(&later.texels);
+                    }
                 }
-                self.reader.prefetch(texels);
                 for (packet, point) in self.points.iter_mut().enumerate() {
                     point.maps[role] = self.reader.read(packet, texels);
                     if role == Role::Normal as usize {

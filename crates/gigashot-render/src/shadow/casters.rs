@@ -46,6 +46,17 @@ impl Reaches {
         }
     }
 
+    /// That of all the boxes whose bits are set, in every lane.
+    #[inline(always)]
+    pub fn around<S: Simd>(&self, simd: S, lanes: u32) -> Reach<S> {
+        let (Reach { low, high }, lanes, far) =
+            (self.load(simd), Mask::from_bits(simd, lanes), F::splat(simd, f32::MAX));
+        Reach {
+            low: each!(axis in 2 => F::splat(simd, lanes.select(low[axis].min(far), far).least())),
+            high: each!(axis in 3 => F::splat(simd, lanes.select(high[axis].max(-far), -far).greatest())),
+        }
+    }
+
     /// The point of one box that is nearest the origin, across the light.
     pub fn nearest_origin(&self, lane: usize) -> [f32; 2] {
         each!(axis in 2 => self.0[axis][lane].max(0.0).min(self.0[2 + axis][lane]))

@@ -3,13 +3,14 @@
 use gigashot_lanes::{F, I, Mask, Simd, outlined};
 
 use super::{
+    Darkness,
     casters::{Casters, Reach},
     order::{Order, Point},
     receivers::{Canvas, Kind, Receiver},
     surfaces::Surfaces,
 };
 use crate::{
-    fragments::Layout,
+    fragments::{Layout, Packet},
     geometry::Bounds,
     grid::{STAMPS, Sixteen, set_bits},
     job::Bin,
@@ -32,7 +33,8 @@ pub struct Cloud {
     centres: [Sixteen<f32>; 3],
     halves: [Sixteen<f32>; 3],
     bundles: Sixteen<u32>,
-    /// For each bundle, a bit for each point still lit.
+    /// For each bundle, a bit for each point, and for each that is still lit.
+    used: Sixteen<u16>,
     lit: Sixteen<u16>,
 }
 
@@ -58,9 +60,15 @@ pub struct Clouds {
     /// Room for every sample, and for a vector more. A point's last component is its origin.
     pool: Vec<Point>,
     order: Order,
+    /// The packets of loose surfaces that have washes.
+    washed: Vec<Packet>,
 }
 
 impl Clouds {
+    pub fn clear(&mut self) {
+        self.clouds.clear();
+    }
+
     /// Makes receivers of the samples whose surfaces are loose.
     #[inline(never)]
     pub fn gather<S: Simd>(
@@ -81,7 +89,11 @@ impl Clouds {
     fn fill_pool<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>, surfaces: &Surfaces, is_loose: &[u8]) -> usize {
         let (pattern, mut count) = (&bin.job.pattern, 0);
         self.pool.resize(16 * STAMPS * pattern.count + 16, [0.0; 4]);
-        for packet in bin.fragments.queues()[1..].iter().flat_map(|queue| &queue.packets) {
+        let tracts = &bin.fragments.tracts;
+        let loose_tracts = tracts.claimed.iter().filter(|tract| is_loose[tract.surface] != 0);
+        self.washed.clear();
+        loose_tracts.for_each(|tract| self.washed.extend(tracts.packets(tract, pattern.all())));
+        for packet in bin.fragments.queues()[1..].iter().flat_map(|queue| &queue.packets).chain(&self.washed) {
             if packet.layout == Layout::Whole && is_loose[packet.surfaces[0] as usize] == 0 {
                 continue;
             }
@@ -109,7 +121,6 @@ impl Clouds {
     #[inline(always)]
     fn bundle<S: Simd>(&mut self, simd: S, receivers: &mut Vec<Receiver>) {
         self.bundles.clear();
-        self.clouds.clear();
         for runs in self.order.runs.chunk_by(|_, next| !next.starts_family).flat_map(|family| family.chunks(16)) {
             let (mut cloud, mut all) = (Cloud::default(), Bounds::EMPTY);
             for (lane, run) in runs.iter().enumerate().take(16) {
@@ -127,7 +138,7 @@ impl Clouds {
                     .push(Bundle { points: [u.array(), v.array(), w.array()], origins: origins.to_int().array() });
             }
             receivers.push(Receiver::new(all, (1 << runs.len()) - 1, Kind::Cloud(self.clouds.len() as u16)));
-            self.clouds.push(cloud);
+            self.clouds.push(Cloud { used: cloud.lit, ..cloud });
         }
     }
 
@@ -144,7 +155,7 @@ impl Clouds {
         simd: S,
         cloud: u16,
         (casters, mut wanted): (&Casters, u32),
-        Canvas { holes, darkness, .. }: &mut Canvas<'_, '_>,
+        Canvas { holes, .. }: &mut Canvas<'_, '_>,
         Receiver { extent, alive, .. }: &mut Receiver,
     ) {
         let cloud = &mut self.clouds[usize::from(cloud)];
@@ -152,37 +163,42 @@ impl Clouds {
         if wanted.count_ones() > 2 {
             wanted &= casters.prisms(simd).may_hold(each!(end in 2 => splat(simd, extent[end]))).bits();
         }
+        // For each bundle, a bit for each caster that may shadow some of it.
+        let (boxes, mut near) = (cloud.boxes(simd), I::splat(simd, 0));
         for caster in set_bits(wanted) {
-            let boxes = cloud.boxes(simd);
-            let mut near = *alive & casters.reaches.splat(simd, caster).may_shadow(boxes).bits();
-            if near == 0 {
-                continue;
+            let mut reaches = casters.reaches.splat(simd, caster).may_shadow(boxes);
+            if (*alive & reaches.bits()).count_ones() > 2 {
+                reaches = reaches & casters.prism(simd, caster).may_hold(boxes);
             }
-            let prism = casters.prism(simd, caster);
-            if near.count_ones() > 2 {
-                near &= prism.may_hold(boxes).bits();
-            }
-            for lane in set_bits(near) {
-                let (bundle, lit) = (&self.bundles[cloud.bundles[lane] as usize], u32::from(cloud.lit[lane]));
-                let points = load(simd, &bundle.points);
-                let mut dark = lit & prism.holds(points).bits();
-                if dark != 0 && holes.may_exist() {
+            near = near | reaches.keep(I::splat(simd, 1 << caster));
+        }
+        let (reached, near) = (*alive & near.gt(0).bits(), near.array());
+        for lane in set_bits(reached) {
+            let (points, mut lit) =
+                (load(simd, &self.bundles[cloud.bundles[lane] as usize].points), u32::from(cloud.lit[lane]));
+            for caster in set_bits(near[lane] as u32) {
+                let mut dark = lit & casters.prism(simd, caster).holds(points).bits();
+                if holes.may_exist() && dark != 0 {
                     dark &= holes.is_solid(caster, [points[0], points[1]]).bits();
                 }
-                if dark == 0 {
-                    continue;
-                }
-                for origin in set_bits(dark).map(|point| bundle.origins[point] as usize) {
+                lit &= !dark;
+            }
+            (cloud.lit[lane], *alive) = (lit as u16, *alive & !(u32::from(lit == 0) << lane));
+            // What stays lit is often far nearer the light, and then escapes all the casters in between.
+            let lowest = Mask::from_bits(simd, lit).select(points[2], F::splat(simd, 1e30)).least();
+            (cloud.centres[2][lane], cloud.halves[2][lane]) = (lowest, 1e-6 * lowest.abs());
+        }
+    }
+
+    /// Marks the samples whose points are no longer lit.
+    #[inline(always)]
+    pub fn finish(&self, darkness: &mut Darkness) {
+        for cloud in &self.clouds {
+            for lane in 0..16 {
+                for point in set_bits((cloud.used[lane] ^ cloud.lit[lane]).into()) {
+                    let origin = self.bundles[cloud.bundles[lane] as usize].origins[point] as usize;
                     darkness.stamp(origin >> 8)[origin >> 4 & 15] |= 1 << (origin & 15);
                 }
-                cloud.lit[lane] = (lit & !dark) as u16;
-                if lit == dark {
-                    *alive &= !(1 << lane);
-                    continue;
-                }
-                // What stays lit is often far nearer the light, and then escapes all the casters in between.
-                let lowest = Mask::from_bits(simd, lit & !dark).select(points[2], F::splat(simd, f32::MAX)).least();
-                (cloud.centres[2][lane], cloud.halves[2][lane]) = (lowest, 1e-6 * lowest.abs());
             }
         }
     }

@@ -4,7 +4,7 @@ use gigashot_lanes::{I, Simd};
 
 use crate::{
     fragments::{Layout, Packet},
-    grid::{STAMPS, Sixteen},
+    grid::{STAMPS, Sixteen, set_bits},
 };
 
 /// For each pixel, a bit for each sample in shadow.
@@ -12,37 +12,50 @@ use crate::{
 #[repr(C, align(64))]
 pub struct Darkness {
     pixels: [Sixteen<i32>; STAMPS],
-    /// For each stamp, whether any bit may be set.
-    is_touched: [bool; STAMPS],
+    /// For each block, a bit for each stamp in which any bit may be set,
+    touched: Sixteen<u16>,
+    /// and for each that is one surface and dark all over. Those have no bits set.
+    covered: Sixteen<u16>,
 }
 
 impl Default for Darkness {
     fn default() -> Self {
-        Self { pixels: [[0; 16]; STAMPS], is_touched: [false; STAMPS] }
+        Self { pixels: [[0; 16]; STAMPS], touched: [0; 16], covered: [0; 16] }
     }
 }
 
 impl Darkness {
+    #[inline(always)]
     pub(super) fn clear(&mut self) {
-        if self.is_touched != [false; STAMPS] {
-            self.pixels.fill([0; 16]);
-            self.is_touched.fill(false);
+        for (stamps, touched) in self.pixels.chunks_exact_mut(16).zip(self.touched) {
+            set_bits(touched.into()).for_each(|stamp| stamps[stamp] = [0; 16]);
         }
+        (self.touched, self.covered) = Default::default();
     }
 
     /// A stamp's pixels, to be darkened.
     #[inline(always)]
     pub(super) fn stamp(&mut self, stamp: usize) -> &mut Sixteen<i32> {
-        self.is_touched[stamp % STAMPS] = true;
+        self.touched[stamp / 16 % 16] |= 1 << (stamp % 16);
         &mut self.pixels[stamp % STAMPS]
+    }
+
+    /// Darkens those of a block's stamps whose bits are set. Each must be one surface.
+    #[inline(always)]
+    pub(super) fn cover(&mut self, block: usize, stamps: u32) {
+        self.covered[block] |= stamps as u16;
     }
 
     /// The bits of each fragment's pixel, unless none is set.
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, packet: &Packet) -> Option<I<S>> {
         if packet.layout != Layout::Loose {
-            return if self.is_touched[packet.stamp()] {
-                Some(I::new(simd, self.pixels[packet.stamp()]))
+            let (stamp, has) =
+                (packet.stamp(), |bits: &Sixteen<u16>| bits[packet.stamp() / 16] >> (packet.stamp() % 16) & 1 != 0);
+            return if has(&self.covered) {
+                Some(I::splat(simd, -1))
+            } else if has(&self.touched) {
+                Some(I::new(simd, self.pixels[stamp]))
             } else {
                 None
             };

@@ -3,7 +3,7 @@
 //! In the light's space every ray runs along the third axis, and what a triangle shadows is a prism: three edges and
 //! a plane. The scene's trees are walked once a bin against the boxes of its receivers, which are of two kinds.
 //!
-//! - A *patch* is a flat surface. A prism cuts it in four lines, which are drawn in the image like a triangle's edges.
+//! - A *patch* is the surfaces in one plane. A prism cuts it in four lines, which are drawn in the image like a triangle's edges.
 //! - A *cloud* is loose points, sorted into tight bundles: the samples of surfaces that are tiny or not flat.
 
 mod casters;
@@ -12,6 +12,7 @@ mod darkness;
 mod holes;
 mod order;
 mod patch;
+mod planes;
 mod receivers;
 mod space;
 mod surfaces;

@@ -1,28 +1,34 @@
 //! Shadows on a flat surface, drawn in the image.
 
-use gigashot_lanes::{F, I, Simd};
+use gigashot_lanes::{F, I, Mask, Simd};
 use glam::Vec3;
 
 use super::{
-    casters::{Casters, PLANE},
+    casters::{Casters, PLANE, Reach},
     receivers::{Canvas, Receiver},
 };
 use crate::{
     fragments::Surface,
     geometry::Bounds,
-    grid::{Sixteen, cells, set_bits, stamp_corner},
+    grid::{Sixteen, cells, rectangle, set_bits, stamp_corner},
     surface::{Offset, Plane},
-    vector::Triple,
-    visibility::SPLIT,
+    vector::{Triple, load},
 };
 
-/// What shows of one triangle in a bin.
+/// What shows of one plane in a bin.
+#[repr(C, align(64))]
 pub struct Patch {
+    /// For each block, the middle and half sides of a rectangle around its lit stamps,
+    extents: [[Sixteen<f32>; 2]; 2],
+    /// and the centre and half sides of the box around that in the light's space.
+    boxes: [[Sixteen<f32>; 3]; 2],
     frame: [f32; 4],
     position: Plane,
     /// Its unit normal, and the offset that makes that height above it.
     height: [f32; 4],
+    /// Its first triangle's, and whether it has others.
     slot: i32,
+    is_shared: bool,
     /// For each block that it shows in, an index into the blocks of all patches.
     blocks: Sixteen<u16>,
 }
@@ -33,8 +39,6 @@ pub struct Block {
     /// For each stamp, the middle and half sides of a rectangle around its lit samples.
     middles: [Sixteen<f32>; 2],
     halves: [Sixteen<f32>; 2],
-    /// The same around them all.
-    extent: [[f32; 2]; 2],
     /// A bit for each stamp with a lit sample.
     stamps: u32,
 }
@@ -44,51 +48,74 @@ pub struct Block {
 /// touch each side of a thin shadow far beyond those.
 #[derive(Default)]
 #[repr(C, align(64))]
-pub struct Lines([[Sixteen<f32>; 3]; 6]);
+pub struct Lines([[Sixteen<f32>; 3]; LINES]);
+
+const LINES: usize = 6;
 
 impl Patch {
     /// Gives also a bit for each block that it shows in.
     #[inline(always)]
     pub fn new<S: Simd>(
         simd: S,
-        (surface, stamps): (&Surface, &Sixteen<u16>),
+        (surface, is_shared, stamps): (&Surface, bool, &Sixteen<u16>),
         position: Plane,
         normal: Vec3,
         all_blocks: &mut Vec<Block>,
     ) -> (Self, u32) {
-        let (mut blocks, mut alive) = ([0; 16], 0);
+        let (mut blocks, mut alive, mut extents) = ([0; 16], 0, [[[0.0; 16]; 2]; 2]);
         for (block, &stamps) in stamps.iter().enumerate().filter(|&(_, &stamps)| stamps != 0) {
             (blocks[block], alive) = (all_blocks.len() as u16, alive | 1 << block);
             let corner = stamp_corner(16 * block);
             let middles = places(simd, corner.map(|pixel| pixel + 2), 4);
-            let (middles, extent) = ([middles[0].array(), middles[1].array()], rectangle(stamps.into(), corner, 4));
-            all_blocks.push(Block { middles, halves: [[2.0; 16]; 2], extent, stamps: stamps.into() });
+            let middles = [middles[0].array(), middles[1].array()];
+            all_blocks.push(Block { middles, halves: [[2.0; 16]; 2], stamps: stamps.into() });
+            set_extent(&mut extents, block, stamps.into());
         }
         let height = normal.extend(-normal.dot(Vec3::from_slice(&position[0]))).into();
-        (Self { frame: surface.anchored.frame, position, height, slot: surface.slot, blocks }, alive)
+        (
+            Self {
+                extents,
+                boxes: Default::default(),
+                frame: surface.anchored.frame,
+                position,
+                height,
+                slot: surface.slot,
+                is_shared,
+                blocks,
+            },
+            alive,
+        )
     }
 
-    /// The box around the blocks that are `alive`, given some box that holds them.
+    /// Finds the box of each block, and gives that around those that are `alive`, given some box that holds them.
     #[inline(always)]
-    pub fn bounds(&self, alive: u32, all_blocks: &[Block], known: Bounds) -> Bounds {
-        let Bounds { low, high } = set_bits(alive).fold(Bounds::EMPTY, |all, block| {
-            let [[x, y], [across, down]] = all_blocks[usize::from(self.blocks[block])].extent;
-            all.join(Bounds { low: [x - across, y - down, 0.0, 0.0], high: [x + across, y + down, 0.0, 0.0] })
-        });
-        let (frame, [point, across, down]) = (self.frame, self.position);
-        let x = each!(at in 4 => [low, high][at % 2][0] - frame[0]);
-        let y = each!(at in 4 => [low, high][at / 2][1] - frame[1]);
-        let shrink = each!(at in 4 => 1.0 + x[at] * frame[2] + y[at] * frame[3]);
-        if shrink.iter().any(|&shrink| shrink < 0.01) {
-            // The plane's horizon is in sight.
-            return known;
+    pub fn fit_boxes<S: Simd>(&mut self, simd: S, alive: u32, known: Bounds) -> Bounds {
+        let ([x, y, tilt @ ..], [point, across, down]) = (self.frame, self.position);
+        let [middle, half] = each!(at in 2 => each!(axis in 2 => F::new(simd, self.extents[at][axis])));
+        let (dx, dy) = (middle[0] - x, middle[1] - y);
+        let shrink = dx.mul_add(tilt[0], dy.mul_add(tilt[1], 1.0));
+        let least_shrink = shrink - half[0].mul_add(tilt[0].abs(), half[1] * tilt[1].abs());
+        let (stretch, most_stretch) = (shrink.max(0.01).recip(), least_shrink.max(0.01).recip());
+        // Where the plane's horizon is in sight, only the given box is known.
+        let (is_bounded, is_alive, mut all) = (least_shrink.gt(0.01), Mask::from_bits(simd, alive), known);
+        for axis in 0..3 {
+            let change = dx.mul_add(across[axis], dy * down[axis]) * stretch;
+            let [along, below] = each!(at in 2 => change.mul_add(-tilt[at], [across, down][at][axis]).abs());
+            let (centre, reach) = (change + point[axis], half[0].mul_add(along, half[1] * below) * most_stretch);
+            let reach = (change.abs() + (reach + point[axis].abs())).mul_add(2e-6, reach);
+            let reach = is_bounded.select(reach, F::splat(simd, 1e30));
+            (self.boxes[0][axis], self.boxes[1][axis]) = (centre.array(), reach.array());
+            let far = F::splat(simd, 1e30);
+            (all.low[axis], all.high[axis]) =
+                (is_alive.select(centre - reach, far).least(), is_alive.select(centre + reach, -far).greatest());
         }
-        let (s, t) = (each!(at in 4 => x[at] / shrink[at]), each!(at in 4 => y[at] / shrink[at]));
-        let [a, b, c, d] = each!(at in 4 => {
-            let place = each!(axis in 4 => point[axis] + across[axis] * s[at] + down[axis] * t[at]);
-            Bounds { low: place, high: place }
-        });
-        a.join(b).join(c.join(d)).within(known)
+        all.within(known)
+    }
+
+    /// A bit for each block that something in a box could shadow.
+    #[inline(always)]
+    pub fn within_reach<S: Simd>(&self, reach: &Reach<S>) -> u32 {
+        reach.may_shadow(each!(at in 2 => load(reach.low[0].simd(), &self.boxes[at]))).bits()
     }
 
     /// A bit for each caster that rises above the patch's plane. That rules out the surface itself, those level with
@@ -121,35 +148,34 @@ impl Patch {
         [across, down, across.mul_add(-x, down.mul_add(-y, at_anchor))]
     }
 
-    /// Draws the shadows of the casters whose bits are set.
+    /// Draws the shadows of the casters whose bits are set, on the blocks whose bits are.
     #[inline(always)]
     pub fn darken<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
         (all_blocks, lines): (&mut [Block], &mut Lines),
-        (casters, wanted): (&Casters, u32),
+        (casters, wanted, blocks): (&Casters, u32, u32),
         canvas: &mut Canvas<'_, '_>,
         receiver: &mut Receiver,
     ) {
         self.find_lines(simd, casters, lines);
-        let mut has_shrunk = false;
-        for place in set_bits(receiver.alive) {
+        // Each step is taken for all before the next, so that few branches wait for a result.
+        let (mut near, mut reached, mut has_shrunk) = ([0; 16], 0, false);
+        for place in set_bits(blocks) {
+            let extent = each!(at in 2 => each!(axis in 2 => F::splat(simd, self.extents[at][axis][place])));
+            near[place] = wanted & lines.may_touch(extent);
+            reached |= u32::from(near[place] != 0) << place;
+        }
+        for place in set_bits(reached) {
             let block = &mut all_blocks[usize::from(self.blocks[place])];
-            let (before, extent) =
-                (block.stamps, each!(at in 2 => each!(axis in 2 => F::splat(simd, block.extent[at][axis]))));
-            for caster in set_bits(wanted & lines.may_touch(None, extent)) {
-                self.darken_block(simd, (place, block), (lines, caster), canvas);
-                if block.stamps == 0 {
-                    receiver.alive &= !(1 << place);
-                    break;
-                }
-            }
-            if block.stamps != before {
-                (block.extent, has_shrunk) = (rectangle(block.stamps, stamp_corner(16 * place), 4), true);
-            }
+            let before = block.stamps;
+            self.darken_block(simd, (place, block), (lines, near[place]), canvas);
+            receiver.alive &= !(u32::from(block.stamps == 0) << place);
+            set_extent(&mut self.extents, place, block.stamps);
+            has_shrunk |= block.stamps != before;
         }
         if has_shrunk && receiver.alive != 0 {
-            receiver.set_bounds(self.bounds(receiver.alive, all_blocks, receiver.bounds));
+            receiver.set_bounds(self.fit_boxes(simd, receiver.alive, receiver.bounds));
         }
     }
 
@@ -158,79 +184,106 @@ impl Patch {
         &self,
         simd: S,
         (place, block): (usize, &mut Block),
-        (lines, caster): (&Lines, usize),
+        (lines, casters): (&Lines, u32),
         canvas: &mut Canvas<'_, '_>,
     ) {
-        let (buffer, pattern) = (&canvas.bin.visibility.buffer, &canvas.bin.job.pattern);
         let [middles, halves] =
             each!(at in 2 => each!(axis in 2 => F::new(simd, [&block.middles, &block.halves][at][axis])));
-        let mut touched = block.stamps & lines.may_touch(Some(caster), [middles, halves]);
-        if touched == 0 {
-            return;
-        }
-        let sides = each!(side in 4 => lines.get(simd, side, Some(caster)));
-        if touched.count_ones() > 2 && !canvas.holes.may_exist() {
-            let covered = least(each!(side in 4 => at(sides[side], middles) - reach(sides[side], halves))).ge(0.0);
-            let outright = touched & (covered & I::load(simd, &buffer.owners, 16 * place).eq(self.slot)).bits();
-            for stamp in set_bits(outright) {
-                *canvas.darkness.stamp(16 * place + stamp) = [-1; 16];
+        // For each stamp, a bit for each caster that may touch it, and the most room that it has inside one.
+        let (mut touching, mut room) = (I::splat(simd, 0), F::splat(simd, -1.0));
+        for caster in set_bits(casters) {
+            let (mut most, mut least) = (F::splat(simd, 0.0), F::splat(simd, 0.0));
+            for side in 0..LINES {
+                let line = lines.of(simd, side, caster);
+                let (middle, reach) = (at(line, middles), reach(line, halves));
+                most = (middle + reach).min(most);
+                if side <= PLANE {
+                    least = (middle - reach).min(least);
+                }
             }
-            (block.stamps, touched) = (block.stamps & !outright, touched & !outright);
+            (touching, room) = (touching | most.ge(0.0).keep(I::splat(simd, 1 << caster)), room.max(least));
         }
-        let [x, y] = each!(axis in 2 => F::new(simd, pattern.offsets[axis]));
-        let to_sample = each!(side in 4 => x.mul_add(sides[side][0], y * sides[side][1]).array());
+        if !canvas.holes.may_exist() {
+            let outright = block.stamps & room.ge(0.0).bits() & canvas.planes.whole(simd, place, self.slot);
+            canvas.darkness.cover(place, outright);
+            block.stamps &= !outright;
+        }
+        let (touched, touching) = (block.stamps & touching.gt(0).bits(), touching.array());
         for cell in set_bits(touched) {
-            let stamp = 16 * place + cell;
-            let pixels = places(simd, stamp_corner(stamp), 1);
-            let values = each!(side in 4 => at(sides[side], pixels));
-            let (stored, is_split) = (canvas.darkness.stamp(stamp), buffer.owners[stamp] == SPLIT);
-            let (mut dark, mut own) = (I::new(simd, *stored), I::splat(simd, 0));
-            for (sample, row) in buffer.rows(stamp).iter().enumerate() {
-                let mut bit = I::splat(simd, 1 << sample);
-                if is_split {
-                    bit = I::new(simd, row.slots).eq(self.slot).keep(bit);
-                }
-                let mut inside =
-                    least(each!(side in 4 => values[side] + to_sample[side][sample & 15])).ge(0.0).keep(bit);
-                if canvas.holes.may_exist() && (inside & (dark ^ -1)).gt(0).any() {
-                    let point = each!(axis in 2 => pixels[axis] + pattern.offsets[axis][sample & 15]);
-                    let offset = Offset::new(each!(at in 4 => F::splat(simd, self.frame[at])), point, true);
-                    let [u, v, ..] =
-                        offset.values(&each!(row in 3 => each!(at in 4 => F::splat(simd, self.position[row][at]))));
-                    inside = canvas.holes.is_solid(caster, [u, v]).keep(inside);
-                }
-                (dark, own) = (dark | inside, own | bit);
-            }
-            *stored = dark.array();
-            let lit = (own & (dark ^ -1)).gt(0).bits();
-            let [middle, half] = rectangle(lit, stamp_corner(stamp), 1);
+            let lit = self.darken_stamp(simd, 16 * place + cell, (lines, touching[cell] as u32), canvas);
+            let [middle, half] = rectangle(lit, stamp_corner(16 * place + cell), 1);
             for axis in 0..2 {
                 (block.middles[axis][cell], block.halves[axis][cell]) = (middle[axis], half[axis]);
             }
             block.stamps &= !(u32::from(lit == 0) << cell);
         }
     }
+
+    /// Gives a bit for each pixel in which some of the patch is still lit.
+    #[inline(always)]
+    fn darken_stamp<S: Simd>(
+        &self,
+        simd: S,
+        stamp: usize,
+        (lines, casters): (&Lines, u32),
+        canvas: &mut Canvas<'_, '_>,
+    ) -> u32 {
+        let (buffer, pattern) = (&canvas.bin.visibility.buffer, &canvas.bin.job.pattern);
+        let own = canvas.planes.coverage(simd, buffer, stamp, (self.slot, self.is_shared));
+        let (pixels, stored) = (places(simd, stamp_corner(stamp), 1), canvas.darkness.stamp(stamp));
+        let before = I::new(simd, *stored);
+        let (mut lit, [x, y]) = (own & (before ^ -1), each!(axis in 2 => F::new(simd, pattern.offsets[axis])));
+        for caster in set_bits(casters) {
+            let sides = each!(side in 4 => lines.of(simd, side, caster));
+            let to_sample = each!(side in 4 => x.mul_add(sides[side][0], y * sides[side][1]).array());
+            let (values, mut outside) = (each!(side in 4 => at(sides[side], pixels)), I::splat(simd, 0));
+            for sample in (0..pattern.count).rev() {
+                let [a, b, c, d] = each!(side in 4 => (values[side] + to_sample[side][sample & 15]).to_bits());
+                outside = outside + outside - (((a | b) | (c | d)) >> 31);
+            }
+            if canvas.holes.may_exist() {
+                for sample in 0..pattern.count {
+                    if !(lit & (outside ^ -1) & (1 << sample)).gt(0).any() {
+                        continue;
+                    }
+                    let point = each!(axis in 2 => pixels[axis] + pattern.offsets[axis][sample & 15]);
+                    let offset = Offset::new(each!(at in 4 => F::splat(simd, self.frame[at])), point, true);
+                    let [u, v, ..] =
+                        offset.values(&each!(row in 3 => each!(at in 4 => F::splat(simd, self.position[row][at]))));
+                    outside = outside | (!canvas.holes.is_solid(caster, [u, v])).keep(I::splat(simd, 1 << sample));
+                }
+            }
+            lit = lit & outside;
+        }
+        *stored = (before | (own ^ lit)).array();
+        lit.gt(0).bits()
+    }
 }
 
 impl Lines {
-    /// Each caster's line, or one caster's in every lane.
+    /// One caster's line in every lane.
     #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, line: usize, caster: Option<usize>) -> Triple<S> {
-        each!(term in 3 => match caster {
-            Some(caster) => F::splat(simd, self.0[line][term][caster]),
-            None => F::new(simd, self.0[line][term]),
-        })
+    fn of<S: Simd>(&self, simd: S, line: usize, caster: usize) -> Triple<S> {
+        each!(term in 3 => F::splat(simd, self.0[line][term][caster]))
     }
 
-    /// A bit for each lane whose shadow may touch its rectangle, given as the middle and half sides.
+    /// A bit for each caster whose shadow may touch a rectangle, given as the middle and half sides.
     #[inline(always)]
-    fn may_touch<S: Simd>(&self, caster: Option<usize>, [middle, half]: [[F<S>; 2]; 2]) -> u32 {
+    fn may_touch<S: Simd>(&self, [middle, half]: [[F<S>; 2]; 2]) -> u32 {
         let mut room = F::splat(half[0].simd(), 0.0);
-        for line in 0..self.0.len() {
-            let line = self.get(room.simd(), line, caster);
+        for line in &self.0 {
+            let line = load(room.simd(), line);
             room = half[0].mul_add(line[0].abs(), half[1].mul_add(line[1].abs(), at(line, middle))).min(room);
         }
         room.ge(0.0).bits()
+    }
+}
+
+#[inline(always)]
+fn set_extent(extents: &mut [[Sixteen<f32>; 2]; 2], block: usize, stamps: u32) {
+    let extent = rectangle(stamps, stamp_corner(16 * block), 4);
+    for (lanes, &value) in extents.as_flattened_mut().iter_mut().zip(extent.as_flattened()) {
+        lanes[block] = value;
     }
 }
 
@@ -246,24 +299,7 @@ fn reach<S: Simd>(line: Triple<S>, [across, down]: [F<S>; 2]) -> F<S> {
 }
 
 #[inline(always)]
-fn least<S: Simd>([a, b, c, d]: [F<S>; 4]) -> F<S> {
-    a.min(b).min(c.min(d))
-}
-
-#[inline(always)]
 fn places<S: Simd>(simd: S, corner: [i32; 2], pitch: i32) -> [F<S>; 2] {
     let cells = cells(simd, corner, pitch);
     each!(axis in 2 => cells[axis].to_float())
-}
-
-/// The middle and half sides of the rectangle around some cells of a 4x4 square, given a bit for each.
-#[inline(always)]
-fn rectangle(cells: u32, corner: [i32; 2], pitch: i32) -> [[f32; 2]; 2] {
-    let columns = (cells | cells >> 4 | cells >> 8 | cells >> 12) & 15;
-    let first = [columns.trailing_zeros() as i32, cells.trailing_zeros() as i32 / 4];
-    let end = [32 - columns.leading_zeros() as i32, (35 - cells.leading_zeros() as i32) / 4];
-    [
-        each!(axis in 2 => 0.5 * (2 * corner[axis] + pitch * (first[axis] + end[axis])) as f32),
-        each!(axis in 2 => 0.5 * (pitch * (end[axis] - first[axis])) as f32),
-    ]
 }

@@ -4,17 +4,19 @@ use gigashot_lanes::{Simd, outlined};
 
 use super::{
     Darkness,
+    casters::Reach,
     cloud::Clouds,
     holes::Holes,
     patch::{Block, Lines, Patch},
+    planes::Planes,
     space::LightSpace,
     surfaces::{Facing, Surfaces},
 };
 use crate::{geometry::Bounds, job::Bin};
 
 /// A patch meets each caster by itself, while a point costs the same however many there are, and casters tend to be
-/// as many as surfaces. So a patch must show in a stamp for every so many surfaces in the bin; measured on cities.
-const SURFACES_A_STAMP: usize = 16;
+/// as many as surfaces. So a patch must show in the square of their number over this many stamps; measured on cities.
+const CROWDING: usize = 3000;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -47,6 +49,7 @@ impl Receiver {
 pub struct Canvas<'a, 'b> {
     pub bin: Bin<'a, 'b>,
     pub holes: Holes<'a, 'b>,
+    pub planes: &'b mut Planes,
     pub darkness: &'b mut Darkness,
 }
 
@@ -57,12 +60,26 @@ pub struct Receivers {
     pub blocks: Vec<Block>,
     pub lines: Lines,
     pub clouds: Clouds,
+    pub planes: Planes,
     surfaces: Surfaces,
+    /// For each leader of a patch, the box around the triangles in its plane.
+    bounds: Vec<Bounds>,
     /// For each surface, whether its samples go into clouds.
     is_loose: Vec<u8>,
 }
 
 impl Receivers {
+    /// A bit for each of a receiver's blocks or bundles that is lit, and that something in a box could shadow.
+    #[inline(always)]
+    pub fn within_reach<S: Simd>(&self, receiver: u32, reach: &Reach<S>) -> u32 {
+        let Receiver { alive, kind, .. } = self.all[receiver as usize];
+        alive
+            & match kind {
+                Kind::Patch(patch) => self.patches[usize::from(patch)].within_reach(reach),
+                Kind::Cloud(cloud) => self.clouds.within_reach(cloud, reach),
+            }
+    }
+
     #[inline(never)]
     pub fn gather<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>, space: &LightSpace) {
         outlined!(simd, {
@@ -70,17 +87,30 @@ impl Receivers {
             self.all.clear();
             self.patches.clear();
             self.blocks.clear();
+            self.clouds.clear();
             self.is_loose.clear();
-            let least_stamps = (bin.fragments.surfaces.len() / SURFACES_A_STAMP) as u32;
-            for (index, (surface, &facing)) in bin.fragments.surfaces.iter().zip(&self.surfaces.facings).enumerate() {
-                let stamps = &bin.fragments.stamps[index];
-                let is_small = stamps.iter().map(|stamps| stamps.count_ones()).sum::<u32>() < least_stamps;
+            self.planes.find(simd, bin, &self.surfaces);
+            let (surfaces, planes) = (&bin.fragments.surfaces, &self.planes);
+            let least_stamps = (surfaces.len().pow(2) / CROWDING) as u32;
+            self.bounds.clear();
+            self.bounds.resize(surfaces.len(), Bounds::EMPTY);
+            for (index, (&leader, &facing)) in planes.leaders.iter().zip(&self.surfaces.facings).enumerate() {
+                let is_small =
+                    planes.stamps[leader].iter().map(|stamps| stamps.count_ones()).sum::<u32>() < least_stamps;
                 let is_patch = matches!(facing, Facing::Toward(_)) && !is_small;
                 self.is_loose.push(u8::from(!is_patch && facing != Facing::Away));
-                if let (true, Facing::Toward(normal)) = (is_patch, facing) {
-                    let (patch, alive) =
-                        Patch::new(simd, (surface, stamps), self.surfaces.positions[index], normal, &mut self.blocks);
-                    let bounds = patch.bounds(alive, &self.blocks, self.surfaces.triangle_bounds(bin, index));
+                if is_patch {
+                    self.bounds[leader] = self.bounds[leader].join(self.surfaces.triangle_bounds(bin, index));
+                }
+            }
+            for (index, &facing) in self.surfaces.facings.iter().enumerate() {
+                if let (Facing::Toward(normal), 0, true) =
+                    (facing, self.is_loose[index], planes.leaders[index] == index)
+                {
+                    let shows = (&surfaces[index], planes.is_shared[index], &planes.stamps[index]);
+                    let (mut patch, alive) =
+                        Patch::new(simd, shows, self.surfaces.positions[index], normal, &mut self.blocks);
+                    let bounds = patch.fit_boxes(simd, alive, self.bounds[index]);
                     self.all.push(Receiver::new(bounds, alive, Kind::Patch(self.patches.len() as u16)));
                     self.patches.push(patch);
                 }

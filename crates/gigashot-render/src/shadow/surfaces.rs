@@ -9,7 +9,7 @@ use crate::{
     geometry::Bounds,
     job::Bin,
     surface::{Offset, Picker, Plane},
-    vector::{Triple, dot, inverse_sqrt},
+    vector::{Length, Triple, dot, inverse_sqrt},
 };
 
 /// Points move this many pixels towards the eye, through space known to be empty. That brings back any that the
@@ -18,7 +18,7 @@ const PULL: f64 = 1.0 / 32.0;
 /// And by this many steps of depth, since the farther of two surfaces may have won a tie.
 const PULL_IN_DEPTH_STEPS: f64 = 3.5;
 /// They move off their own plane by this many pixels,
-const CLEARANCE: f64 = 1.0 / 256.0;
+pub const CLEARANCE: f64 = 1.0 / 256.0;
 /// and by this share of their coordinates, which is twice what `f32` rounding can reach.
 const ROUNDING: f64 = 1e-6;
 
@@ -59,7 +59,7 @@ impl Surfaces {
         let toward = rotation.row(2);
         let rays = projection.rays(bin.corner).map(|ray| space.rotation * ray);
         let pull = PULL + PULL_IN_DEPTH_STEPS * projection.depth_step() / projection.pixel_size;
-        self.room = 0.1 + pull * rays[0].length();
+        self.room = 0.1 + pull * rays[0].size();
         for (index, surface) in surfaces.iter().enumerate() {
             let takes_shadows = bin.visibility.drawn[surface.drawn].stroke.is_none_or(|stroke| stroke.takes_shadows());
             let normals = surface.normals.filter(|_| takes_shadows).unwrap_or_default();
@@ -74,7 +74,7 @@ impl Surfaces {
             let facing = if face.z > 0.0 { Facing::Toward(face.as_vec3()) } else { Facing::Grazed };
             if facing == Facing::Grazed {
                 [self.smooth[0][index], self.smooth[1][index]] =
-                    smoothing(surface, transform, normals.map(|normal| (rotation * normal).normalize()));
+                    smoothing(surface, transform, normals.map(|normal| (rotation * normal).unit()));
             }
 
             let [point, across, down] = anchored.position();

@@ -87,6 +87,7 @@ impl<'a> Walk<'a> {
                     }
                 }
             }
+            receivers.clouds.finish(darkness);
         })
     }
 
@@ -136,13 +137,10 @@ impl<'a> Walk<'a> {
                     & usize::from(receivers.all[candidate.receiver as usize].alive != 0);
             }
             self.chosen.truncate(length);
-            // A cloud's box is loose, so look for one bundle that is truly within reach.
+            // A receiver's box is loose, so look for one part that is truly within reach.
             let (reach, mut is_wanted) = (visit.reaches.splat(simd, index), false);
-            for receiver in self.chosen.iter().map(|candidate| &receivers.all[candidate.receiver as usize]) {
-                is_wanted = match receiver.kind {
-                    Kind::Patch(_) => true,
-                    Kind::Cloud(cloud) => receivers.clouds.within_reach(cloud, &reach) & receiver.alive != 0,
-                };
+            for candidate in &self.chosen {
+                is_wanted = receivers.within_reach(candidate.receiver, &reach) != 0;
                 if is_wanted {
                     break;
                 }
@@ -181,7 +179,7 @@ impl<'a> Walk<'a> {
                     wanted |= candidate.casters;
                 }
                 if wanted != 0 {
-                    self.cast_batch(simd, bin, caster, receivers, darkness);
+                    self.cast_batch(simd, bin, (caster, wanted), receivers, darkness);
                 }
                 if !self.batch.next_obstacles(simd, &mut discs, &self.crossing) {
                     break;
@@ -195,25 +193,26 @@ impl<'a> Walk<'a> {
         &mut self,
         simd: S,
         bin: Bin<'a, '_>,
-        caster: &Caster<'a>,
+        (caster, wanted): (&Caster<'a>, u32),
         receivers: &mut Receivers,
         darkness: &mut Darkness,
     ) {
-        let solid = self.casters.make_prisms(simd);
+        let (solid, reach) = (self.casters.make_prisms(simd), self.casters.reaches.around(simd, wanted));
         let holes =
             Holes { caster, batch: &self.batch, reaches: &self.casters.reaches, cutouts: &mut self.cutouts, made: 0 };
-        let canvas = &mut Canvas { bin, holes, darkness };
+        let canvas = &mut Canvas { bin, holes, planes: &mut receivers.planes, darkness };
         for candidate in self.paired.iter().filter(|candidate| candidate.casters & solid != 0) {
             let (receiver, casters) =
                 (&mut receivers.all[candidate.receiver as usize], (&self.casters, candidate.casters & solid));
             match receiver.kind {
-                Kind::Patch(patch) => receivers.patches[usize::from(patch)].darken(
-                    simd,
-                    (&mut receivers.blocks, &mut receivers.lines),
-                    casters,
-                    canvas,
-                    receiver,
-                ),
+                Kind::Patch(patch) => {
+                    let patch = &mut receivers.patches[usize::from(patch)];
+                    let blocks = receiver.alive & patch.within_reach(&reach);
+                    if blocks != 0 {
+                        let scratch = (&mut receivers.blocks[..], &mut receivers.lines);
+                        patch.darken(simd, scratch, (casters.0, casters.1, blocks), canvas, receiver);
+                    }
+                }
                 Kind::Cloud(cloud) => receivers.clouds.darken(simd, cloud, casters, canvas, receiver),
             }
         }

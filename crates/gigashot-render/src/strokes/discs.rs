@@ -10,7 +10,7 @@ use super::{
 use crate::{
     geometry::{Batch, Form, Leaf},
     projection::Window,
-    vector::{Triple, cross, dot, normalise, splat},
+    vector::{Length, Triple, cross, dot, normalise, splat},
     visibility::{Oval, Ovals},
 };
 
@@ -73,7 +73,7 @@ pub fn prepare<S: Simd>(
         each!(axis in 3 => y.mul_add(-farther[axis], down[axis]) * step),
         each!(axis in 3 => distance.mul_add(nearer[axis], -farther[axis]) * step),
     ];
-    live &= (step * (NEAREST * window.w.slope.length() as f32)).lt(1.0).bits();
+    live &= (step * (NEAREST * window.w.slope.size() as f32)).lt(1.0).bits();
     // The lens's second moments in those three, and then their Cholesky factors.
     let rises = each!(at in 3 => dot(changes[at], discs.normal) * (1.0 - THICKNESS * THICKNESS).sqrt());
     let [xx, yy, zz] = each!(at in 3 => rises[at].mul_add(-rises[at], dot(changes[at], changes[at])).max(1e-20));
@@ -111,7 +111,7 @@ impl Cloud {
     /// `toward` points at the light, in the mesh's space, or is zero.
     #[inline(always)]
     pub fn casters(&self, leaf: Leaf, toward: DVec3) -> Casters<'_> {
-        Casters { cloud: self, leaf, toward: toward.normalize_or_zero().as_vec3().into(), done: 0 }
+        Casters { cloud: self, leaf, toward: toward.unit().as_vec3().into(), done: 0 }
     }
 }
 

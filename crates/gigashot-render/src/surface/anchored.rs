@@ -3,7 +3,7 @@
 use gigashot_scene::Mesh;
 use glam::{DMat3, DVec2, DVec3, Mat3, Vec3, Vec4};
 
-use crate::{geometry::Form, material::Channel};
+use crate::{geometry::Form, material::Channel, vector::Length};
 
 /// Four components of an attribute at the anchor, and their change with each pixel across and down.
 pub type Plane = [[f32; 4]; 3];
@@ -150,7 +150,7 @@ impl Anchored {
     /// The face's unit normal on the side that is seen.
     #[inline(always)]
     pub fn face_normal(&self, matrix: &NormalMatrix) -> Vec3 {
-        let normal = (matrix.exact * self.edges[0].cross(self.edges[1])).normalize_or_zero().as_vec3();
+        let normal = (matrix.exact * self.edges[0].cross(self.edges[1])).unit().as_vec3();
         if self.is_back(matrix) { -normal } else { normal }
     }
 

@@ -96,7 +96,7 @@ impl<S: Simd> Offset<S> {
     }
 
     #[inline(always)]
-    fn with_slopes(&self, plane: &[[F<S>; 4]; 3]) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
+    pub fn with_slopes(&self, plane: &[[F<S>; 4]; 3]) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
         let change = each!(at in 2 => self.st[0].mul_add(plane[1][at], self.st[1] * plane[2][at]));
         let slopes = each!(axis in 2 => each!(at in 2 => (-change[at]).mul_add(self.tilt[axis], plane[1 + axis][at]) * self.stretch));
         (each!(at in 2 => plane[0][at] + change[at]), slopes)

@@ -3,6 +3,8 @@
 //! A level has a border of two texels, filled as the sampler wraps, so that the 4x4 window around any bilinear cell is
 //! four runs of adjacent texels. Coarse levels come first, so leaving out fine ones moves nothing.
 
+use std::ops::{Add, BitAnd, Mul, Shl, Shr};
+
 use gigashot_lanes::{I, Simd};
 
 /// Texels around a level, on each side.
@@ -14,6 +16,22 @@ pub const TILE_CELLS: usize = 64;
 pub const TILE_SIDE: usize = TILE_CELLS + 3;
 /// An index into tiled levels is a tile's number, and below it this many bits for the place within the tile.
 pub const TILE_BITS: u32 = 13;
+
+/// An integer, or lanes of them.
+pub trait Number:
+    Copy
+    + Add<Output = Self>
+    + Add<i32, Output = Self>
+    + Mul<Output = Self>
+    + Mul<i32, Output = Self>
+    + BitAnd<i32, Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+}
+
+impl Number for i32 {}
+impl<S: Simd> Number for I<S> {}
 
 #[derive(Clone)]
 pub struct Layout {
@@ -59,9 +77,9 @@ impl Layout {
 
     /// The top-left texel of a cell. Cell zero lies between the border and the level's first texel.
     #[inline(always)]
-    pub fn index<S: Simd>(&self, start: I<S>, width: I<S>, [x, y]: [I<S>; 2]) -> I<S> {
+    pub fn index<T: Number>(&self, start: T, width: T, [x, y]: [T; 2]) -> T {
         if !self.is_tiled {
-            return start + 1 + x + (y + 1) * self.pitch(width);
+            return start + 1 + x + (y + 1) * (width + 2 * BORDER as i32);
         }
         let (shift, within) = (TILE_CELLS.ilog2(), TILE_CELLS as i32 - 1);
         let tile = start + (y >> shift) * ((width >> shift) + 1) + (x >> shift);

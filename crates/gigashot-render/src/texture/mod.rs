@@ -7,6 +7,7 @@
 mod alpha;
 mod decode;
 mod demand;
+mod even;
 mod layout;
 mod library;
 mod mips;
@@ -16,6 +17,7 @@ mod smooth;
 mod spot;
 mod store;
 mod texels;
+mod words;
 
 pub use alpha::AlphaMap;
 pub use library::{Library, Textures};

@@ -9,10 +9,13 @@ use super::{
     Spot, Texels,
     smooth::{Curve, Patches, are_rough},
     spot::{Probes, nearest_place, wrap},
-    store::Store,
+    store::{Store, Window},
     texels::MASKS,
 };
 use crate::vector::Triple;
+
+/// Where the square of a pixel's extent is less than this many texels, a stamp's cells often fit one window.
+const WINDOWED: f32 = 0.45;
 
 /// Four texels of one level for each lane.
 #[derive(Clone, Copy)]
@@ -20,6 +23,8 @@ struct Cell<S: Simd> {
     /// The left texel of each row.
     rows: [I<S>; 2],
     weights: [[F<S>; 2]; 2],
+    /// Where they all lie, if that is within 4x4 texels.
+    window: Option<Window<S>>,
 }
 
 /// A packet's cells, and its curve if it has one.
@@ -70,7 +75,10 @@ impl<S: Simd> Reader<S> {
         match (&spot.probes, curve) {
             (Some(probes), _) => self.add_probes(texels, sampler, probes, nearest),
             (None, Some(curve)) if self.curves[curve].is_one_patch() => {}
-            _ => self.cells.push(Level::one(simd, texels, 0).cell(texels, spot.wrapped, nearest, F::splat(simd, 1.0))),
+            _ => {
+                let (level, is_magnified) = (Level::one(simd, texels, 0), spot.span.lt(WINDOWED).all());
+                self.cells.push(level.cell(texels, spot.wrapped, nearest, F::splat(simd, 1.0), is_magnified));
+            }
         }
         let is_nearest = nearest.is_some_and(Mask::all);
         self.footprints.push(Footprint { cells: first..self.cells.len(), is_nearest, curve });
@@ -96,14 +104,14 @@ impl<S: Simd> Reader<S> {
             let (mut level, mut share) = (fine, F::splat(self.simd, 1.0 / count as f32));
             if blends && count == 1 {
                 share = fraction.to_float() * (1.0 / 256.0);
-                self.cells.push(fine.cell(texels, uv, nearest, -share + 1.0));
+                self.cells.push(fine.cell(texels, uv, nearest, -share + 1.0, false));
                 level = coarse;
             } else if blends {
                 // Several probes blend the levels by sharing them out, the outer ones taking the coarser first.
                 let rank = (2 * probe).min(2 * (count - probe) - 1);
                 level = coarse.or(fine, (fraction * count).gt(256 * rank + 128));
             }
-            self.cells.push(level.cell(texels, uv, nearest, share));
+            self.cells.push(level.cell(texels, uv, nearest, share, false));
         }
     }
 
@@ -186,7 +194,14 @@ impl<S: Simd> Level<S> {
     }
 
     #[inline(always)]
-    fn cell(&self, texels: &Texels, uv: [F<S>; 2], nearest: Option<Mask<S>>, share: F<S>) -> Cell<S> {
+    fn cell(
+        &self,
+        texels: &Texels,
+        uv: [F<S>; 2],
+        nearest: Option<Mask<S>>,
+        share: F<S>,
+        is_magnified: bool,
+    ) -> Cell<S> {
         // From here on floats step by 1/128. Rounding to that also drops the error in UV, so that a pixel on a texel's
         // centre shows that texel alone, however large the texture.
         const ORIGIN: f32 = 65536.0;
@@ -206,6 +221,7 @@ impl<S: Simd> Level<S> {
         Cell {
             rows: [first, first + layout.pitch(self.width)],
             weights: [[upper - upper_right, upper_right], [lower - lower_right, lower_right]],
+            window: if is_magnified { Window::around(layout, [x >> 7, y >> 7]) } else { None },
         }
     }
 }
@@ -214,7 +230,10 @@ impl<S: Simd> Cell<S> {
     /// Returns its texels.
     #[inline(always)]
     fn add(&self, store: &Store, is_colour: bool, sums: &mut Triple<S>) -> [[I<S>; 2]; 2] {
-        let texels = store.cells(self.rows);
+        let texels = match &self.window {
+            Some(window) => store.cells_in(window),
+            None => store.cells(self.rows),
+        };
         each!(at in 4 => add(texels[at / 2][at % 2], self.weights[at / 2][at % 2], is_colour, sums));
         texels
     }

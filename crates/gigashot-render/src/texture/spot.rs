@@ -35,7 +35,7 @@ pub(super) fn nearest_place<S: Simd>(wrapped: F<S>, side: F<S>) -> F<S> {
 #[derive(Clone, Copy)]
 pub(super) struct Ellipse<S: Simd> {
     /// The squares of its extents along U and V.
-    spans: [F<S>; 2],
+    pub spans: [F<S>; 2],
     skew: F<S>,
 }
 

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use fearless_simd::SimdBase;
-use gigashot_lanes::{I, Simd};
+use gigashot_lanes::{I, Simd, prefetch};
 
 use super::{
     layout::{BORDER, Layout, TILE_SIDE},
     scratch::{Coding, Scratch, TileWriter, Tiles},
+    words::Words,
 };
 
 pub struct Store {
@@ -15,8 +16,35 @@ pub struct Store {
     place: Place<Tiles>,
 }
 
+/// The 4x4 full-size texels that hold a cell for each lane.
+#[derive(Clone, Copy)]
+pub struct Window<S: Simd> {
+    /// The top-left texel of the middle cell.
+    index: i32,
+    /// Each lane's cell, from 0 to 2.
+    places: [I<S>; 2],
+}
+
+impl<S: Simd> Window<S> {
+    #[inline(always)]
+    pub fn around(layout: &Layout, cells: [I<S>; 2]) -> Option<Self> {
+        // In a stamp, the extremes are in the corners.
+        let middle = each!(axis in 2 => {
+            let lanes = cells[axis].0.as_slice();
+            (lanes[0].min(lanes[3]).min(lanes[12].min(lanes[15])) + 1).min(layout.sizes[0][axis] as i32)
+        });
+        let places = each!(axis in 2 => cells[axis] + (1 - middle[axis]));
+        let fits = (places[0] | places[1] | (-places[0].max(places[1]) + 2)).gt(-1).all();
+        if fits {
+            Some(Self { index: layout.index(layout.starts[0], layout.sizes[0][0] as i32, middle), places })
+        } else {
+            None
+        }
+    }
+}
+
 enum Place<T> {
-    Memory(Vec<i32>),
+    Memory(Words),
     Scratch(T),
 }
 
@@ -34,7 +62,7 @@ impl Store {
     pub fn prefetch<S: Simd>(&self, rows: &[I<S>; 2]) {
         if let Place::Memory(words) = &self.place {
             for (row, lane) in [(0, 0), (0, 3), (0, 5), (1, 10), (1, 12), (1, 15)] {
-                std::hint::black_box(words.get(rows[row].0.as_slice()[lane] as usize).copied().unwrap_or(0));
+                prefetch(words, rows[row].0.as_slice()[lane] as usize);
             }
         }
     }
@@ -60,12 +88,23 @@ impl Store {
         }
     }
 
-    /// The 4x4 full-size texels around the cell whose top-left texel has this index.
+    /// The same as [`Self::cells`], with four loads.
     #[inline(always)]
-    pub fn window(&self, index: i32) -> [[i32; 4]; 4] {
+    pub fn cells_in<S: Simd>(&self, &Window { index, places: [x, y] }: &Window<S>) -> [[I<S>; 2]; 2] {
+        let (rows, [is_first, is_last]) = (self.window(0, index), [y.eq(0), y.eq(2)]);
+        let columns = each!(column in 2 => each!(row in 4 => (x + column as i32).choose_from(rows[row])));
+        each!(row in 2 => each!(column in 2 => {
+            let texels = &columns[column][row..];
+            is_first.select(texels[0], is_last.select(texels[2], texels[1]))
+        }))
+    }
+
+    /// The 4x4 texels around the cell of a level whose top-left texel has this index.
+    #[inline(always)]
+    pub fn window(&self, level: usize, index: i32) -> [[i32; 4]; 4] {
         match &self.place {
             Place::Memory(words) => {
-                let pitch = self.layout.sizes[0][0] + 2 * BORDER;
+                let pitch = self.layout.sizes[level][0] + 2 * BORDER;
                 let words = &words[index as usize - pitch - 1..];
                 each!(row in 4 => *words[row * pitch..].first_chunk().expect("levels have a border"))
             }
@@ -96,7 +135,7 @@ impl Writer {
         let layout = Layout::new(sizes, scratch.is_some());
         let place = match scratch {
             Some((scratch, coding)) => Place::Scratch(TileWriter::new(scratch, coding, layout.clone(), finest)),
-            None => Place::Memory(vec![0; layout.end(finest)]),
+            None => Place::Memory(Words::zeroed(layout.end(finest))),
         };
         Self { layout, repeats, place, row: Vec::new() }
     }

@@ -3,7 +3,7 @@
 use gigashot_lanes::{F, Mask, Simd};
 use glam::Vec3;
 
-use crate::vector::{Triple, dot, splat};
+use crate::vector::{Length, Triple, dot, splat};
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -30,7 +30,7 @@ impl Beam {
     /// `spread` is how much its radius grows with each unit of length.
     #[inline(always)]
     pub fn wide(start: Vec3, step: Vec3, radius: f32, spread: f32) -> Self {
-        let growth = (step.normalize_or_zero() * spread).into();
+        let growth = (step.unit() * spread).into();
         Self { radius, growth, grows: spread > 0.0, ..Self::thin(start, step) }
     }
 

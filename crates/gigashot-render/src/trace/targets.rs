@@ -133,13 +133,13 @@ impl<'a> Targets<'a> {
         Crossing { slopes, values: [height.abs(), second, third], side, is_clear: height.abs().gt(slack) }
     }
 
-    /// A bit for each triangle that a wide beam may touch.
+    /// A bit for each triangle that a wide beam may touch, and for each that all of it passes through.
     #[inline(always)]
-    pub fn near<S: Simd>(&self, simd: S, beam: &Beam) -> u32 {
+    pub fn near<S: Simd>(&self, simd: S, beam: &Beam) -> (u32, u32) {
         let [centre, half] = each!(end in 2 => load(simd, &self.boxes[end]));
         let near = self.live & beam.touches([centre, half]).bits();
         if near == 0 {
-            return 0;
+            return (0, 0);
         }
         let radius = beam.radius_at(each!(axis in 3 => centre[axis] - beam.start[axis]), half);
         let Crossing { slopes, values, side, .. } = self.seen_from(splat(simd, beam.start), None);
@@ -150,6 +150,7 @@ impl<'a> Targets<'a> {
         let ends = each!(end in 2 => radius.mul_add([-1.0, 1.0][end], values[0]) * pace);
         let (enters, leaves) = (ends[0].min(ends[1]).max(0.0), ends[0].max(ends[1]).min(1.0));
         let mut is_near = enters.le(leaves);
+        let mut is_across = is_near & values[0].gt(radius + F::new(simd, self.slack)) & leaves.lt(0.99);
         for edge in 0..3 {
             let (value, change, slope) = match edge {
                 0 => (
@@ -161,8 +162,9 @@ impl<'a> Targets<'a> {
             };
             let steepness = slope[0].abs() + slope[1].abs() + slope[2].abs();
             is_near = is_near & (change * enters).max(change * leaves).ge(radius.mul_add(-steepness, -value));
+            is_across = is_across & (change * enters).min(change * leaves).gt(radius.mul_add(steepness, -value));
         }
-        near & is_near.bits()
+        (near & is_near.bits(), near & is_across.bits())
     }
 
     /// The alpha of one triangle at points on it.

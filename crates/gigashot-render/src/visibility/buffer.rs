@@ -54,13 +54,26 @@ pub struct Slot {
     /// Index into the drawn instances.
     pub drawn: u32,
     pub depth: DepthPlane,
+    /// The last pixel of a triangle's box. The first is the anchor of its depth.
+    pub last: [u8; 2],
+}
+
+/// The stamps in which a large triangle may show.
+#[derive(Clone, Copy, Default)]
+pub struct Spread {
+    pub slot: i32,
+    /// For each block, a bit for each.
+    pub stamps: Sixteen<u16>,
+    /// A bit for each block with any, and how many there are in all.
+    pub blocks: u32,
+    pub count: u32,
 }
 
 /// One sample of each pixel of a stamp.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Row {
-    pub(super) depths: Sixteen<i32>,
+    pub depths: Sixteen<i32>,
     pub slots: Sixteen<i32>,
 }
 
@@ -73,25 +86,41 @@ pub struct Buffer {
     pub(super) farthest: [i32; STAMPS],
     pub(super) rows: Vec<Row>,
     pub slots: Vec<Slot>,
+    pub spreads: Vec<Spread>,
     pub pattern: Pattern,
 }
 
 impl Buffer {
     pub fn new(pattern: Pattern) -> Self {
         let (rows, slots) = (vec![Row::default(); STAMPS * pattern.count], vec![Slot::default()]);
-        Self { owners: [BACKGROUND; STAMPS], nearest: [0; STAMPS], farthest: [0; STAMPS], rows, slots, pattern }
+        Self {
+            owners: [BACKGROUND; STAMPS],
+            nearest: [0; STAMPS],
+            farthest: [0; STAMPS],
+            rows,
+            slots,
+            spreads: Vec::new(),
+            pattern,
+        }
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
         (self.owners, self.nearest, self.farthest) = ([BACKGROUND; STAMPS], [0; STAMPS], [0; STAMPS]);
         self.slots.truncate(1);
+        self.spreads.clear();
     }
 
     /// The samples of a split stamp.
     #[inline(always)]
     pub fn rows(&self, stamp: usize) -> &[Row] {
         &self.rows[stamp * self.pattern.count..][..self.pattern.count]
+    }
+
+    /// For each pixel of a split stamp, a bit for each sample that a slot has.
+    #[inline(always)]
+    pub fn coverage<S: Simd>(&self, simd: S, stamp: usize, slot: i32) -> I<S> {
+        coverage(simd, self.rows(stamp).iter().map(|row| &row.slots), slot)
     }
 
     /// A bound on the whole bin's depths; zero while some background shows.
@@ -143,4 +172,14 @@ impl Buffer {
             };
         }
     }
+}
+
+/// For each pixel, a bit for each of these rows in which it has a slot.
+#[inline(always)]
+pub fn coverage<'a, S: Simd>(simd: S, rows: impl DoubleEndedIterator<Item = &'a Sixteen<i32>>, slot: i32) -> I<S> {
+    let mut bits = I::splat(simd, 0);
+    for row in rows.rev() {
+        bits = bits + bits - I::new(simd, *row).eq(slot).keep(I::splat(simd, -1));
+    }
+    bits
 }

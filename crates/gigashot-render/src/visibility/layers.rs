@@ -102,7 +102,7 @@ impl Layers {
         self.count = self.rows.iter().map(Vec::len).max().unwrap_or(0);
     }
 
-    /// Puts one layer in the buffer.
+    /// Puts one layer's slots in the buffer.
     pub(super) fn show(&self, layer: usize, buffer: &mut Buffer) {
         let count = buffer.pattern.count;
         for (stamp, (samples, rows)) in self.rows.chunks(count).zip(buffer.rows.chunks_mut(count)).enumerate() {
@@ -111,7 +111,7 @@ impl Layers {
                 buffer.owners[stamp] = SPLIT;
                 rows.iter_mut()
                     .zip(samples)
-                    .for_each(|(row, layers)| *row = layers.get(layer).copied().unwrap_or_default());
+                    .for_each(|(row, layers)| row.slots = layers.get(layer).map_or([BACKGROUND; 16], |row| row.slots));
             }
         }
     }

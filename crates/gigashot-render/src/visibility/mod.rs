@@ -9,7 +9,7 @@ mod walk;
 
 use gigashot_lanes::{Simd, outlined};
 
-pub use buffer::{BACKGROUND, Buffer, DepthPlane, SPLIT, Slot};
+pub use buffer::{BACKGROUND, Buffer, DepthPlane, Row, SPLIT, Slot, coverage};
 pub use ovals::{Oval, Ovals};
 pub use walk::Walk;
 
@@ -160,7 +160,8 @@ impl<'a> Visibility<'a> {
             for lane in set_bits(live) {
                 let (outline, depth) = self.setup.triangle(lane);
                 let triangle = self.batch.triangles[lane];
-                let slot = buffer::Slot { source: (instance, triangle), drawn: index as u32, depth };
+                let last = each!(axis in 2 => outline.last[axis] as u8);
+                let slot = buffer::Slot { source: (instance, triangle), drawn: index as u32, depth, last };
                 let cutout = |anchor| Cutout::new(&drawn.anchor(triangle, anchor), mesh, program);
                 if self.sight == Sight::Layers && program.clarity != Clarity::Opaque {
                     let mask = (program.is_cut_out && !program.is_blended()).then_some(&cutout as &dyn Fn(_) -> _);

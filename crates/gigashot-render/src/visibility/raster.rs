@@ -3,11 +3,11 @@
 use gigashot_lanes::{F, I, Mask, Operand, Simd, outlined};
 
 use super::{
-    buffer::{Buffer, Row, SPLIT, Slot, TIE},
+    buffer::{BACKGROUND, Buffer, Row, SPLIT, Slot, Spread, TIE},
     setup::Outline,
 };
 use crate::{
-    grid::{CELLS, SAMPLE_STEPS, STAMPS, Sixteen, cells, set_bits, stamp_at, stamp_corner},
+    grid::{CELLS, SAMPLE_STEPS, Sixteen, cells, set_bits, stamp_at, stamp_corner},
     surface::Cutout,
 };
 
@@ -95,26 +95,44 @@ impl Buffer {
         outlined!(simd, {
             let [first, last] =
                 [brush.outline.first.map(|pixel| pixel >> 4), brush.outline.last.map(|pixel| pixel >> 4)];
+            let mut spread = Spread { slot: brush.number, ..Spread::default() };
             for row in first[1]..last[1] + 1 {
-                for first_stamp in (first[0]..last[0] + 1).map(|column| stamp_at(4 * column, 4 * row)) {
-                    for stamp in set_bits(self.draw_block::<S, CUT>(simd, brush, first_stamp)) {
-                        self.draw_stamp::<S, CUT>(simd, brush, (first_stamp + stamp) % STAMPS);
+                for block in (first[0]..last[0] + 1).map(|column| (4 * row + column) as usize % 16) {
+                    let (touched, won) = self.draw_block::<S, CUT>(simd, brush, 16 * block);
+                    spread.stamps[block] = touched as u16;
+                    spread.blocks |= u32::from(touched != 0) << block;
+                    spread.count += touched.count_ones();
+                    let empty = if CUT { 0 } else { I::load(simd, &self.owners, 16 * block).eq(BACKGROUND).bits() };
+                    for stamp in set_bits(touched & empty) {
+                        self.draw_first(simd, brush, 16 * block + stamp);
+                    }
+                    for stamp in set_bits(touched & !won & !empty) {
+                        self.draw_stamp::<S, CUT>(simd, brush, 16 * block + stamp);
                     }
                 }
+            }
+            if brush.has_won {
+                self.spreads.push(spread);
             }
         })
     }
 
-    /// Takes the stamps that the triangle wins outright, and gives a bit for each that needs its samples tested.
+    /// Takes the stamps that the triangle wins outright, and gives a bit for each that it may win some of,
+    /// and for each of those.
     #[inline(always)]
-    fn draw_block<S: Simd, const CUT: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>, first_stamp: usize) -> u32 {
+    fn draw_block<S: Simd, const CUT: bool>(
+        &mut self,
+        simd: S,
+        brush: &mut Brush<'_, '_>,
+        first_stamp: usize,
+    ) -> (u32, u32) {
         const STAMP: i32 = 4 * SAMPLE_STEPS;
         let (corner, outline, plane) = (stamp_corner(first_stamp), brush.outline, &brush.slot.depth);
         let at_corner = outline.at(corner);
         let rise = each!(edge in 3 => outline.edges[edge][0].max(0) + outline.edges[edge][1].max(0));
         let fall = each!(edge in 3 => outline.edges[edge][0].min(0) + outline.edges[edge][1].min(0));
         if (0..3).any(|edge| at_corner[edge] + rise[edge] * 4 * STAMP < 0) {
-            return 0;
+            return (0, 0);
         }
         let to_middle = 2.0 * (plane.slopes[0] + plane.slopes[1]);
         let reach = 2.0 * (plane.slopes[0].abs() + plane.slopes[1].abs());
@@ -134,19 +152,19 @@ impl Buffer {
         let won = least[0] | least[1] | least[2] | (far - (TIE + 1) - nearest);
         let (touched, is_won) = (touched.gt(-1).bits(), won.gt(-1).bits());
         if CUT || is_won == 0 {
-            return touched;
+            return (touched, 0);
         }
         raised(farthest, won, far).store(&mut self.farthest, first_stamp);
         raised(I::load(simd, &self.owners, first_stamp), won, brush.number).store(&mut self.owners, first_stamp);
         brush.has_won = true;
-        touched & !is_won
+        (touched, is_won)
     }
 
     #[inline(always)]
     fn draw_stamp<S: Simd, const CUT: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
         if CUT && brush.cutout.is_none() {
             let corner = stamp_corner(stamp);
-            let Some((cell, sample)) = brush.first_inside(simd, corner, self.pattern.count) else { return };
+            let Some((cell, sample)) = brush.first_inside(simd, stamp, self.pattern.count) else { return };
             let anchor =
                 each!(axis in 2 => (corner[axis] + CELLS[axis][cell]) as f32 + self.pattern.offsets[axis][sample]);
             brush.cutout = brush.make_cutout.map(|make| make(anchor));
@@ -159,59 +177,88 @@ impl Buffer {
         }
     }
 
+    /// Into a stamp that holds nothing yet.
+    #[inline(always)]
+    fn draw_first<S: Simd>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
+        let (cursor, mut any_inside) = (brush.over(simd, stamp), I::splat(simd, -1));
+        for (sample, row) in self.rows[stamp * self.pattern.count..][..self.pattern.count].iter_mut().enumerate() {
+            let (outside, depth) = brush.sample(&cursor, sample & 15);
+            let inside = outside.gt(-1);
+            *row = Row { depths: inside.keep(depth).array(), slots: inside.keep(I::splat(simd, brush.number)).array() };
+            any_inside = any_inside & outside;
+        }
+        self.owners[stamp] = SPLIT;
+        brush.has_won |= any_inside.gt(-1).any();
+    }
+
     #[inline(never)]
     fn test_with_care<S: Simd>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
         outlined!(simd, self.test_samples::<S, true>(simd, brush, stamp));
     }
 
     /// Without `CARE` there is no branch: holes are not tested, and ties are left, which is what this returns.
-    /// Truth is kept in sign bits, where clear means yes.
     #[inline(always)]
     fn test_samples<S: Simd, const CARE: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) -> bool {
-        let (corner, plane) = (stamp_corner(stamp), &brush.slot.depth);
-        let (pixels, at_corner) = (cells(simd, corner, 1), brush.outline.at(corner));
-        let values = each!(edge in 3 => I::new(simd, brush.to_pixel[edge]) + at_corner[edge]);
-        let change = plane.change(pixels);
-        let (mut farthest, [mut any_won, mut any_tied]) = (I::splat(simd, i32::MAX), [I::splat(simd, -1); 2]);
+        let cursor = brush.over(simd, stamp);
+        let (mut farthest, [mut most, mut least]) = (I::splat(simd, i32::MAX), [I::splat(simd, -1); 2]);
         for (sample, row) in self.rows[stamp * self.pattern.count..][..self.pattern.count].iter_mut().enumerate() {
-            let sample = sample & 15;
-            let [a, b, c] = each!(edge in 3 => values[edge] + brush.to_sample[edge][sample]);
-            let (depth, old_depth) = (plane.after(change + brush.depth_to_sample[sample]), I::new(simd, row.depths));
-            let lead = depth - old_depth;
-            let not_behind = a | b | c | (lead + TIE);
-            let mut won = not_behind | (lead - (TIE + 1));
-            let tied = not_behind | (won ^ -1);
+            let ((outside, depth), old_depth) = (brush.sample(&cursor, sample & 15), I::new(simd, row.depths));
+            // Negative where it loses, and up to twice `TIE` where it ties.
+            let mut lead = (depth - old_depth + TIE) | outside & i32::MIN;
             if CARE {
-                let tied = tied.gt(-1).bits();
+                let tied = (lead.gt(-1) & lead.lt(2 * TIE + 1)).bits();
                 if tied != 0 {
                     let wins = Mask::from_bits(simd, won_ties(&self.slots, &row.slots, tied, brush.slot.source));
-                    won = (!wins).keep(won);
+                    lead = wins.select(I::splat(simd, i32::MAX), lead);
                 }
                 if let Some(cutout) = &brush.cutout
-                    && won.gt(-1).any()
+                    && lead.gt(2 * TIE).any()
                 {
-                    let point = each!(axis in 2 => pixels[axis].to_float() + self.pattern.offsets[axis][sample]);
-                    won = won | (!cutout.is_solid(point)).keep(I::splat(simd, -1));
+                    let pixels = cells(simd, stamp_corner(stamp), 1);
+                    let point = each!(axis in 2 => pixels[axis].to_float() + self.pattern.offsets[axis][sample & 15]);
+                    lead = cutout.is_solid(point).keep(lead);
                 }
             }
-            let depth = if CARE { won.lt(0).select(old_depth, depth) } else { raised(old_depth, won, depth) };
-            *row = Row { depths: depth.array(), slots: raised(I::new(simd, row.slots), won, brush.number).array() };
-            (farthest, any_won, any_tied) = (farthest.min(depth), any_won & won, any_tied & tied);
+            // No selections, which would be compiled to masked stores: those take some 20 cycles on AMD.
+            let won = lead.gt(2 * TIE);
+            let depth = if CARE { old_depth + won.keep(depth - old_depth) } else { old_depth.max(won.keep(depth)) };
+            let slots = I::new(simd, row.slots).max(won.keep(I::splat(simd, brush.number)));
+            *row = Row { depths: depth.array(), slots: slots.array() };
+            (farthest, most, least) = (farthest.min(depth), most.max(lead), least.min_unsigned(lead));
         }
         self.farthest[stamp] = farthest.least();
-        brush.has_won |= any_won.gt(-1).any();
-        any_tied.gt(-1).any()
+        brush.has_won |= most.gt(2 * TIE).any();
+        least.min_unsigned(I::splat(simd, 2 * TIE)).eq(least).any()
     }
 }
 
+/// A triangle's edges and its change in depth at the corner of each pixel of a stamp.
+struct Cursor<S: Simd> {
+    edges: [I<S>; 3],
+    change: F<S>,
+}
+
 impl Brush<'_, '_> {
+    #[inline(always)]
+    fn over<S: Simd>(&self, simd: S, stamp: usize) -> Cursor<S> {
+        let corner = stamp_corner(stamp);
+        let (at_corner, change) = (self.outline.at(corner), self.slot.depth.change(cells(simd, corner, 1)));
+        Cursor { edges: each!(edge in 3 => I::new(simd, self.to_pixel[edge]) + at_corner[edge]), change }
+    }
+
+    /// At one sample of each pixel: a number that is negative outside the triangle, and the depth.
+    #[inline(always)]
+    fn sample<S: Simd>(&self, cursor: &Cursor<S>, sample: usize) -> (I<S>, I<S>) {
+        let [a, b, c] = each!(edge in 3 => cursor.edges[edge] + self.to_sample[edge][sample]);
+        (a | b | c, self.slot.depth.after(cursor.change + self.depth_to_sample[sample]))
+    }
+
     /// A cell of a stamp, and a sample of it, that the triangle covers.
     #[inline(always)]
-    fn first_inside<S: Simd>(&self, simd: S, corner: [i32; 2], samples: usize) -> Option<(usize, usize)> {
-        let at_corner = self.outline.at(corner);
+    fn first_inside<S: Simd>(&self, simd: S, stamp: usize, samples: usize) -> Option<(usize, usize)> {
+        let cursor = self.over(simd, stamp);
         for sample in 0..samples {
-            let [a, b, c] = each!(edge in 3 => I::new(simd, self.to_pixel[edge]) + (at_corner[edge] + self.to_sample[edge][sample]));
-            if let Some(cell) = set_bits((a | b | c).gt(-1).bits()).next() {
+            if let Some(cell) = set_bits(self.sample(&cursor, sample).0.gt(-1).bits()).next() {
                 return Some((cell, sample));
             }
         }

@@ -64,6 +64,12 @@ impl<'a> Walk<'a> {
         Some((placed, self.enter(&placed)))
     }
 
+    /// The number of the next instance, whose leaves are not wanted.
+    #[inline(always)]
+    pub fn skip_instance<S: Simd>(&mut self, simd: S) -> Option<usize> {
+        Some(self.instances.next(simd, self.horizon)?.first as usize)
+    }
+
     /// Starts on an instance's leaves, and gives the window in its mesh's space.
     #[inline(always)]
     pub fn enter(&mut self, placed: &Placed<'a>) -> Window {

@@ -115,3 +115,20 @@ fn a_normal_map_lets_no_light_onto_a_covered_wall_that_is_edge_on_to_the_sun() {
         assert!(shot.pixels(shot.whole()).iter().all(|pixel| pixel.2[0] == 0.0));
     }
 }
+
+#[test]
+fn a_floor_of_many_triangles_takes_the_shadows_of_one_and_a_low_step_keeps_its_own() {
+    let greys = |steps: u32| {
+        let tiles = |height: f32, left: f32| sheet(steps, move |u, v| Vec3::new(left + 2.0 * u, height, 2.0 * v - 1.0));
+        let mut scene = only(tiles(0.0, -2.0), white());
+        add(&mut scene, tiles(0.002, 0.0), white(), DAffine3::IDENTITY);
+        add(&mut scene, floor(0.3, 0.02), white(), DAffine3::from_rotation_y(0.4));
+        let shot = Shot::new(scene, view(DVec3::Y, DVec3::ZERO, orthographic(0.9), [256; 2]));
+        let shot = shot.lit_from(DVec3::new(1.0, 0.05, 0.1));
+        Vec::from_iter(shot.pixels(shot.whole()).iter().map(|pixel| pixel.2[1]))
+    };
+    let (one, many) = (greys(1), greys(30));
+    // The step's shadow is 5.7 pixels long.
+    assert!(one[10 * 256 + 125] == 0.0 && one[10 * 256 + 120] > 0.01 && one[10 * 256 + 130] > 0.01);
+    assert!(one.iter().zip(many).filter(|(one, many)| (*one - many).abs() > 1e-3).count() < 8);
+}

@@ -84,6 +84,21 @@ fn veils_and_glass_cast_light_and_coloured_shadows() {
     }
 }
 
+#[test]
+fn the_shadow_of_sixty_veils_is_their_product() {
+    let mut scene = only(floor(9.0, 0.0), lambert());
+    for layer in 0..60 {
+        let left = if layer % 2 == 0 { -2.0 } else { 0.0 };
+        let mesh = sheet(1, |u, v| Vec3::new(left + 4.0 * u, 1.0 + 0.1 * layer as f32, 4.0 * v - 2.0));
+        add(&mut scene, mesh, veil(Vec3::ONE, 0.03), DAffine3::from_translation(0.02 * DVec3::X));
+    }
+    let shot = Shot::new(scene, view(0.5 * DVec3::Y, DVec3::ZERO, orthographic(0.8), [80; 2])).lit_from(DVec3::Y);
+    for (x, y, colour) in shot.pixels(shot.whole()) {
+        let expected = libm::powf(0.97, if x > 40 { 60.0 } else { 30.0 });
+        assert!((colour[1] - expected).abs() < 4e-3, "{colour:?} at {x}, {y}");
+    }
+}
+
 /// A floor that is white where X is positive, seen slantwise through a pane. Gives each column's X and colour.
 fn edge_behind(pane: Material, side: u32) -> Vec<(f64, [f32; 4])> {
     let mut scene = only(floor(50.0, -2.0), unlit([0.0; 3]));

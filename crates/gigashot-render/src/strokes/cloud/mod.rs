@@ -61,7 +61,7 @@ impl Cloud {
         let mut items: Vec<Item> = (0..).zip(&groups).map(|(id, group)| Item { bounds: group.bounds, id }).collect();
         let (root, bounds) = Node::build(&mut items, 1, &|_, items| groups[items[0].id as usize].leaf);
         let cloud = Some(Box::new(Self { points, words, is_surface }));
-        Shape { root, extent: bounds.extent(), order: Vec::new(), cloud }
+        Shape { root, extent: bounds.extent(), cloud, ..Shape::default() }
     }
 
     /// The discs of up to 16 points.

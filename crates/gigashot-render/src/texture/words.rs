@@ -1,0 +1,36 @@
+//! Memory for texels, in huge pages where the system has them.
+//!
+//! Each row of a large texture lies in a small page of its own, so filtering would wait for address translation, and
+//! decoding for page faults.
+
+use std::ops::{Deref, DerefMut};
+
+use memmap2::MmapMut;
+
+pub struct Words(MmapMut);
+
+impl Words {
+    pub fn zeroed(count: usize) -> Self {
+        let layout = std::alloc::Layout::array::<i32>(count).expect("images are limited in size");
+        let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
+        // Only a hint.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Self(map)
+    }
+}
+
+impl Deref for Words {
+    type Target = [i32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[i32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Words {
+    fn deref_mut(&mut self) -> &mut [i32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}

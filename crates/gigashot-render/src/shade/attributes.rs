@@ -16,7 +16,7 @@ use crate::{
 /// Tables indexed by surface. Entries that a surface's material does not read are stale.
 #[derive(Default)]
 pub struct Attributes {
-    /// The last component is how far the normal spreads within a pixel, as a variance.
+    /// The last component is how far the normal spreads within a pixel, as a variance, before it is made a unit.
     pub normals: Vec<Plane>,
     /// Position from `origin`, and distance along the view from the job's zero. Only if the job needs places.
     pub places: Vec<Plane>,
@@ -54,8 +54,7 @@ impl Attributes {
                 let program = &bin.job.set.programs[placed.mesh.material];
                 if let Some(normals) = surface.normals {
                     let mut plane = anchored.plane(each!(corner in 3 => normals[corner].extend(0.0)));
-                    let [length, across, down] = each!(row in 3 => Vec4::from(plane[row]).length_squared());
-                    plane[0][3] = (across + down) / length.max(1e-30);
+                    plane[0][3] = Vec4::from(plane[1]).length_squared() + Vec4::from(plane[2]).length_squared();
                     put(&mut self.normals, index, plane);
                 }
                 if program.is_ramped || bin.job.settings.dim_below.is_some() {

@@ -6,7 +6,7 @@ use super::{Run, attributes::Attributes};
 use crate::{
     material::{Map, Program, Role},
     surface::Picker,
-    vector::{choose, dot, normalise, splat},
+    vector::{choose, dot, inverse_sqrt, normalise, splat},
 };
 
 /// Highlights widen with the normals in a pixel, so that none falls between samples and sparkles; but by no more than
@@ -75,10 +75,14 @@ impl<S: Simd> Run<'_, '_, S> {
     pub(super) fn find_normals(&mut self, simd: S, program: &Program, attributes: &Attributes) {
         for (packet, point) in self.each() {
             let [x, y, z, variance] = Picker::new(simd, &packet.surfaces).values(&attributes.normals, &point.offset);
-            (point.normal, point.blur) = ([x, y, z], (variance * 0.4).min(WIDEST_BLUR));
+            // Slopes into the distance go as the square of the stretch.
+            let slope = point.offset.stretch * point.offset.stretch;
+            (point.normal, point.blur) = ([x, y, z], variance * 0.4 * (slope * slope));
         }
         for point in self.points.iter_mut() {
-            point.normal = normalise(point.normal);
+            let scale = inverse_sqrt(dot(point.normal, point.normal));
+            point.normal = each!(axis in 3 => point.normal[axis] * scale);
+            point.blur = (point.blur * scale * scale).min(WIDEST_BLUR);
             point.smooth_normal = point.normal;
         }
         if program.tangent_channel.is_none() {

@@ -17,7 +17,7 @@ use crate::{
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct Trial {
-    /// Places in the bin.
+    /// Places in the bin, the first in the middle of the others.
     pub pixels: [Sixteen<f32>; 2],
     /// What they show, in the sun and in shadow.
     pub colours: [[Sixteen<f32>; 3]; 2],
@@ -52,9 +52,9 @@ impl<S: Simd> Run<'_, '_, S> {
     }
 }
 
-/// The square of each unit vector's distance from one near the middle.
+/// The square of each unit vector's distance from the first.
 #[inline(always)]
 fn turn<S: Simd>(vector: Triple<S>) -> F<S> {
-    let change = each!(axis in 3 => vector[axis] - vector[axis].array()[5]);
+    let change = each!(axis in 3 => vector[axis] - vector[axis].array()[0]);
     dot(change, change)
 }

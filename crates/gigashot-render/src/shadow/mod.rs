@@ -10,6 +10,7 @@ mod casters;
 mod cloud;
 mod darkness;
 mod holes;
+mod lines;
 mod order;
 mod patch;
 mod planes;

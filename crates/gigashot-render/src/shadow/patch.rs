@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::{
     casters::{Casters, PLANE, Reach},
+    lines::{LINES, Lines, at, reach},
     receivers::{Canvas, Receiver},
 };
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
     geometry::Bounds,
     grid::{Sixteen, cells, rectangle, set_bits, stamp_corner},
     surface::{Offset, Plane},
-    vector::{Triple, load},
+    vector::load,
 };
 
 /// What shows of one plane in a bin.
@@ -42,15 +43,6 @@ pub struct Block {
     /// A bit for each stamp with a lit sample.
     stamps: u32,
 }
-
-/// For each of 16 casters, the lines around its shadow on a patch: a point of the bin is inside where no
-/// `[0] * x + [1] * y + [2]` is negative. Four bound it exactly. Two more cut off its ends, since a rectangle may
-/// touch each side of a thin shadow far beyond those.
-#[derive(Default)]
-#[repr(C, align(64))]
-pub struct Lines([[Sixteen<f32>; 3]; LINES]);
-
-const LINES: usize = 6;
 
 impl Patch {
     /// Gives also a bit for each block that it shows in.
@@ -125,29 +117,6 @@ impl Patch {
         casters.rise_above(simd, self.height).bits()
     }
 
-    #[inline(always)]
-    fn find_lines<S: Simd>(&self, simd: S, casters: &Casters, Lines(lines): &mut Lines) {
-        let [point, across, down] = each!(row in 3 => each!(axis in 3 => F::splat(simd, self.position[row][axis])));
-        for (side, line) in lines.iter_mut().enumerate() {
-            let [u, v, w, offset] = casters.side(simd, side);
-            let [at_anchor, across, down] = each!(row in 3 => {
-                let vector = [point, across, down][row];
-                let change = u.mul_add(vector[0], v * vector[1]);
-                if side == PLANE { w.mul_add(vector[2], change) } else { change }
-            });
-            let terms = self.line(at_anchor + offset, [across, down]);
-            *line = each!(term in 3 => terms[term].array());
-        }
-    }
-
-    /// Multiplied by the shrinking of perspective, which is positive on the patch, a value is linear in the image.
-    #[inline(always)]
-    fn line<S: Simd>(&self, at_anchor: F<S>, changes: [F<S>; 2]) -> Triple<S> {
-        let [x, y, tilt @ ..] = self.frame;
-        let [across, down] = each!(axis in 2 => at_anchor.mul_add(tilt[axis], changes[axis]));
-        [across, down, across.mul_add(-x, down.mul_add(-y, at_anchor))]
-    }
-
     /// Draws the shadows of the casters whose bits are set, on the blocks whose bits are.
     #[inline(always)]
     pub fn darken<S: Simd>(
@@ -158,7 +127,7 @@ impl Patch {
         canvas: &mut Canvas<'_, '_>,
         receiver: &mut Receiver,
     ) {
-        self.find_lines(simd, casters, lines);
+        lines.find(simd, casters, self.frame, &self.position);
         // Each step is taken for all before the next, so that few branches wait for a result.
         let (mut near, mut reached, mut has_shrunk) = ([0; 16], 0, false);
         for place in set_bits(blocks) {
@@ -260,42 +229,12 @@ impl Patch {
     }
 }
 
-impl Lines {
-    /// One caster's line in every lane.
-    #[inline(always)]
-    fn of<S: Simd>(&self, simd: S, line: usize, caster: usize) -> Triple<S> {
-        each!(term in 3 => F::splat(simd, self.0[line][term][caster]))
-    }
-
-    /// A bit for each caster whose shadow may touch a rectangle, given as the middle and half sides.
-    #[inline(always)]
-    fn may_touch<S: Simd>(&self, [middle, half]: [[F<S>; 2]; 2]) -> u32 {
-        let mut room = F::splat(half[0].simd(), 0.0);
-        for line in &self.0 {
-            let line = load(room.simd(), line);
-            room = half[0].mul_add(line[0].abs(), half[1].mul_add(line[1].abs(), at(line, middle))).min(room);
-        }
-        room.ge(0.0).bits()
-    }
-}
-
 #[inline(always)]
 fn set_extent(extents: &mut [[Sixteen<f32>; 2]; 2], block: usize, stamps: u32) {
     let extent = rectangle(stamps, stamp_corner(16 * block), 4);
     for (lanes, &value) in extents.as_flattened_mut().iter_mut().zip(extent.as_flattened()) {
         lanes[block] = value;
     }
-}
-
-#[inline(always)]
-fn at<S: Simd>(line: Triple<S>, [x, y]: [F<S>; 2]) -> F<S> {
-    x.mul_add(line[0], y.mul_add(line[1], line[2]))
-}
-
-/// How far a line's value gets from that at a rectangle's middle.
-#[inline(always)]
-fn reach<S: Simd>(line: Triple<S>, [across, down]: [F<S>; 2]) -> F<S> {
-    across.mul_add(line[0].abs(), down * line[1].abs())
 }
 
 #[inline(always)]

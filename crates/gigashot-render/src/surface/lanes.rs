@@ -73,7 +73,7 @@ impl<'a, S: Simd> Picker<'a, S> {
 pub struct Offset<S: Simd> {
     st: [F<S>; 2],
     /// `w` over `w` at the anchor.
-    stretch: F<S>,
+    pub stretch: F<S>,
     tilt: [F<S>; 2],
 }
 

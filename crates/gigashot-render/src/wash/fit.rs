@@ -26,7 +26,7 @@ impl Fit {
         colours: &[[Sixteen<f32>; 3]; 2],
         tolerance: f32,
     ) -> Option<Self> {
-        let origin = each!(axis in 2 => pixels[axis][5]);
+        let origin = each!(axis in 2 => pixels[axis][0]);
         let [x, y] = each!(axis in 2 => F::new(simd, pixels[axis]) - origin[axis]);
         let terms = [F::splat(simd, 1.0), x, y, x * x, x * y, y * y];
         let (mut columns, mut parts) = ([x; TERMS + VALUES], [[0.0; TERMS + VALUES]; TERMS]);

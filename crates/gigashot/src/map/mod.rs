@@ -14,6 +14,7 @@ mod section;
 mod sheet;
 mod slab;
 mod speck;
+mod stale;
 mod storeys;
 mod survey;
 mod triangles;

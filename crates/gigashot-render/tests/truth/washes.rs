@@ -39,13 +39,13 @@ fn still_life(seed: u64) -> Shot {
         };
         add(&mut scene, mesh, material, random_transform(rng));
     }
-    let lens = if seed % 2 == 0 { PERSPECTIVE } else { orthographic(2.0) };
+    let lens = if seed.is_multiple_of(2) { PERSPECTIVE } else { orthographic(2.0) };
     let eye = 4.0 * (random_point(rng) + 1.2 * DVec3::Y).normalize();
     let mut shot = Shot::new(scene, view(eye, DVec3::ZERO, lens, [640, 512])).lit_from(random_point(rng) + DVec3::Y);
     shot.settings.environment = if rng.bool() { Environment::Sky(0.5) } else { Environment::Uniform(0.2) };
     shot.settings.tone_map = [ToneMap::Neutral, ToneMap::Aces, ToneMap::Clamp][seed as usize % 3];
     shot.settings.samples = [Samples::One, Samples::Four, Samples::Four, Samples::Sixteen][seed as usize / 2 % 4];
-    shot.settings.occlusion = if seed % 5 == 0 { Occlusion::Fitted } else { Occlusion::Off };
+    shot.settings.occlusion = if seed.is_multiple_of(5) { Occlusion::Fitted } else { Occlusion::Off };
     shot.settings.fog = (seed % 7 == 3).then_some(5.0);
     shot.settings.background = Background::Colour([30, 40, 50, 255]);
     shot

@@ -47,7 +47,9 @@ pub fn finest_levels(stage: &Stage, projection: &Projection, uses: &[Uses], isa:
     let mut work = BTreeMap::<Key, u64>::new();
     for (uses, triangles) in uses.iter().zip(triangles) {
         for (texture, content) in uses {
-            let cost = if texture.sampler.mip.is_some() { triangles * per_triangle } else { u64::MAX };
+            // A material's maps mostly share one pass.
+            let cost =
+                if texture.sampler.mip.is_some() { triangles * per_triangle / uses.len() as u64 } else { u64::MAX };
             let work = work.entry(Key::new(texture, *content)).or_insert(LEAST_TEXELS);
             *work = work.saturating_add(cost);
         }

@@ -121,9 +121,8 @@ impl Library {
                     .map_err(|error| error.to_string())
             });
         };
-        // Largest first, and handed out one at a time, so that the threads finish together.
-        entries
-            .sort_by_key(|(key, _)| std::cmp::Reverse(images[key.image].size().map(u64::from).iter().product::<u64>()));
+        // Slowest first, and handed out one at a time, so that the threads finish together.
+        entries.sort_by_key(|(key, _)| std::cmp::Reverse(images[key.image].decoding_work()));
         let waiting = entries.iter().filter(|(_, entry)| entry.texels.get().is_none());
         let waiting = waiting.filter(|_| scratch.as_ref().is_none_or(|scratch| scratch.check().is_ok()));
         let most = SMALL_DECODER.max(memory / rayon::current_num_threads() as u64);

@@ -49,6 +49,11 @@ impl Image {
         decoded.map_err(|fault| undecodable(&self.name, &fault))
     }
 
+    /// Roughly how long [`Self::decode_rows`] takes, in no unit.
+    pub fn decoding_work(&self) -> u64 {
+        self.pixels() + 3 * self.bytes.len() as u64
+    }
+
     /// Roughly the bytes that [`Self::decode_rows`] holds, besides a few rows: none for plain JPEG and PNG.
     pub fn decoding_memory(&self) -> u64 {
         let is_whole = match self.codec {

@@ -38,7 +38,7 @@ fn other_files_are_left_alone_with_a_warning() {
     ["private/a.png", "b.png"].into_iter().for_each(|name| write(root.path(), name, &dot()));
     write(root.path(), "models/text.png", b"text");
     let absolute = root.path().join("b.png").display().to_string();
-    let mut cases = vec![
+    let cases = [
         ("../private/a.png", "--allow"),
         ("../private/absent.png", "outside"),
         ("../textures/%2e%2e/b.png", "outside"),
@@ -46,12 +46,11 @@ fn other_files_are_left_alone_with_a_warning() {
         ("scheme://b.png", "never fetched"),
         ("gone.png", "gone.png"),
         ("text.png", "not a PNG"),
+        #[cfg(unix)]
+        ("link.png", "outside"),
     ];
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink("../b.png", root.path().join("models/link.png")).unwrap();
-        cases.push(("link.png", "outside"));
-    }
+    std::os::unix::fs::symlink("../b.png", root.path().join("models/link.png")).unwrap();
     for (uri, words) in cases {
         let scene = open(root.path(), uri);
         let warning = &scene.warnings()[0];

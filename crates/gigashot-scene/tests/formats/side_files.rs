@@ -61,14 +61,14 @@ fn two_different_files_of_one_name_are_not_guessed_between() {
 fn other_folders_need_to_be_allowed() {
     let root = folder(&[("private/a.png", 1), ("models/keep", 0)]);
     let absolute = root.path().join("private/a.png").display().to_string();
-    let mut names = vec!["../private/a.png", "a.png", &absolute];
+    let linked = ["link.png", "C:/link.png", "linked/a.png", "../textures/a.png"].into_iter().filter(|_| cfg!(unix));
+    let names = Vec::from_iter(["../private/a.png", "a.png", &absolute].into_iter().chain(linked));
     #[cfg(unix)]
     {
         let link = |target: &str, name: &str| std::os::unix::fs::symlink(target, root.path().join(name)).unwrap();
         link("../private/a.png", "models/link.png");
         link("../private", "models/linked");
         link("private", "textures");
-        names.extend(["link.png", "C:/link.png", "linked/a.png", "../textures/a.png"]);
     }
     for name in names {
         assert!(found(root.path(), name.as_bytes(), &[]).unwrap_err().contains("--allow"), "{name}");

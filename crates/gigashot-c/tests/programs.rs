@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use gigashot_testkit::{output_of, program, require};
+use gigashot_testkit::{output_of, program};
 
 fn build(compiler: &str, source: &str, flags: &str, folder: &Path) -> Option<PathBuf> {
     let (root, built) = (Path::new(env!("CARGO_MANIFEST_DIR")), folder.join("program"));
@@ -42,7 +42,9 @@ fn every_function_works_from_c_and_cpp() {
 #[test]
 fn the_opengl_example_tiles_without_seams() {
     let headers = ["EGL/egl.h", "GL/gl.h"].iter().all(|name| Path::new("/usr/include").join(name).exists());
-    let Some(()) = require("the headers of EGL and OpenGL, and Mesa", headers.then_some(())) else { return };
+    let Some(()) = gigashot_testkit::require("the headers of EGL and OpenGL, and Mesa", headers.then_some(())) else {
+        return;
+    };
     let folder = tempfile::tempdir().unwrap();
     let Some(example) = build("cc", "examples/opengl.c", "-std=c99;-lEGL -lGL", folder.path()) else { return };
     let [whole, tiled] = ["--viewport=2048", "--viewport=300x200"].map(|viewport| {

@@ -90,7 +90,8 @@ pub struct Program {
     pub tangent_channel: Option<Channel>,
     /// Whether it has no detail but that of a base colour map, so that it may take washes.
     pub may_be_smooth: bool,
-    /// Whether its colour is as unbroken as its mesh, whichever way the triangles face.
+    /// Whether its colour is as unbroken as its mesh, whichever way the triangles face. Vertex colours rule that
+    /// out, since only samples filter them.
     pub is_sheet: bool,
     /// Whether it shows nothing but the shadows on it.
     pub is_ground: bool,
@@ -222,7 +223,7 @@ impl Program {
         // An unlit texture is reproduced to the last bit.
         let free_maps = usize::from(!material.unlit || material.flat_colour.is_some());
         Self {
-            is_sheet: material.unlit && !is_ramped,
+            is_sheet: material.unlit && !is_ramped && !has_colours,
             may_be_smooth: !is_layered && !is_ramped && maps[free_maps..].iter().all(Option::is_none),
             material,
             is_ramped,

@@ -51,3 +51,14 @@ fn seams_and_folds_keep_their_anti_aliasing() {
     });
     assert!(blended(&from_above(folded, halves)) > 64);
 }
+
+#[test]
+fn vertex_colours_finer_than_a_pixel_are_averaged() {
+    let rng = &mut fastrand::Rng::with_seed(4);
+    let mut mesh = sheet(600, |u, v| Vec3::new(2.0 * u - 1.0, 0.0, 2.0 * v - 1.0));
+    mesh.colours = Some(Vec::from_iter(mesh.positions.iter().map(|_| [1.0, rng.f32(), 1.0, 1.0])).into());
+    let pixels = from_above(mesh, |_, _| 255).pixels(gigashot_image::Region { x: 32, y: 32, width: 64, height: 64 });
+    let variance = pixels.iter().map(|pixel| (pixel.2[1] - 0.5) * (pixel.2[1] - 0.5)).sum::<f32>() / 4096.0;
+    // One sample has 1/24, and the mean of four a quarter of that.
+    assert!(variance < 0.015, "{variance}");
+}

@@ -69,9 +69,19 @@ await middle;
 assert(requested.filter((address) => address.includes("/tiles/")).length < 60);
 await page.getByLabel("Frame", { exact: true }).check();
 
-// Tiles arrive, until the render is cancelled.
+// A format that is chosen while a preview is on its way still holds once that arrives.
 await setSize("60000x30000");
+await settled();
+const held = new Promise((hold) => page.route("**/preview", hold, { times: 1 }));
+await page.setViewportSize({ width: 990, height: 790 });
+const late = await held;
 await page.getByLabel("Format").selectOption("tif");
+await page.getByRole("button", { name: "Render yard.tif" }).waitFor();
+const described = page.waitForResponse("**/describe");
+await late.continue();
+await described;
+
+// Tiles arrive, until the render is cancelled.
 await page.getByRole("button", { name: "Render yard.tif" }).click();
 const shows = () => page.locator("#tiles").evaluate((canvas) => canvas.toDataURL());
 await page.locator("#tiles").waitFor();

@@ -73,9 +73,14 @@ export class Previews extends EventTarget {
 
   /** Sends a fresh caption for the same picture. */
   async describe() {
-    const version = this.#version;
-    const reply = await ask("describe", this.#order()).catch(() => null);
-    if (reply && version === this.#version) this.dispatchEvent(new CustomEvent("caption", { detail: reply.caption }));
+    const order = structuredClone(this.#order());
+    const reply = await ask("describe", order).catch(() => null);
+    if (reply && this.#stands(order)) this.dispatchEvent(new CustomEvent("caption", { detail: reply.caption }));
+  }
+
+  /** Whether nothing has changed since an order was made. @param {object} order */
+  #stands(order) {
+    return JSON.stringify(order) === JSON.stringify(this.#order());
   }
 
   #sharpenSoon() {
@@ -118,14 +123,16 @@ export class Previews extends EventTarget {
 
   /** Returns the milliseconds that the server took, in all and to draw. Decoding overlaps the next request. @param {object} wish @param {string} quality */
   async #fetch(wish, quality) {
-    const [version, start] = [this.#version, performance.now()];
-    const { caption, bytes } = await ask("preview", { ...this.#order(), ...wish });
+    const [version, start, order] = [this.#version, performance.now(), structuredClone(this.#order())];
+    const { caption, bytes } = await ask("preview", { ...order, ...wish });
     createImageBitmap(new Blob([bytes])).then((image) => {
       const rank = version + (quality === "sharp" ? 0.5 : 0);
       if (rank >= (this.#shown ?? 0)) {
         [this.#shown, this.#size] = [rank, caption.size];
         this.#draw(image);
         if (version === this.#version) this.#announce(caption, quality);
+        // Another format changes the caption, though not the picture.
+        if (version === this.#version && !this.#stands(order)) this.describe();
       }
       image.close();
     }, complain);

@@ -34,6 +34,18 @@ pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Whether a stamp's bit is set, among a word for each block.
+#[inline(always)]
+pub fn has_stamp(stamps: &Sixteen<u16>, stamp: usize) -> bool {
+    stamps[stamp / 16 % 16] >> (stamp % 16) & 1 != 0
+}
+
+/// Sets that bit.
+#[inline(always)]
+pub fn add_stamp(stamps: &mut Sixteen<u16>, stamp: usize) {
+    stamps[stamp / 16 % 16] |= 1 << (stamp % 16);
+}
+
 /// The pixel at a stamp's top-left corner.
 #[inline(always)]
 pub fn stamp_corner(stamp: usize) -> [i32; 2] {

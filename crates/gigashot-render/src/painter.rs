@@ -108,13 +108,14 @@ impl<'a> BinPainter<'a> {
     /// Claims the tracts that can be washed.
     fn find_washes<S: Simd>(&mut self, simd: S, corner: [u32; 2]) {
         self.fragments.find_tracts(simd, &self.visibility, LEAST_STAMPS, &mut self.washes.waiting);
-        let mut is_prepared = false;
+        if self.washes.waiting.is_empty() {
+            return;
+        }
+        let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };
+        self.attributes.prepare(simd, bin);
+        self.lighting.gather_ambient(simd, bin, &self.attributes);
         while !self.washes.waiting.is_empty() {
             let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };
-            if !std::mem::replace(&mut is_prepared, true) {
-                self.attributes.prepare(simd, bin);
-                self.lighting.gather_ambient(simd, bin, &self.attributes);
-            }
             {
                 let (mut queues, trials) = self.washes.open_trials(simd, bin, &self.attributes);
                 self.shader.shade(simd, (bin, &self.attributes, &self.lighting), &mut queues, Sink::Trials(trials));

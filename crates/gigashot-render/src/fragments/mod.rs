@@ -10,7 +10,7 @@ pub use packet::{Layout, Packet};
 pub use tracts::{Tract, Tracts};
 
 use crate::{
-    grid::{CELLS, Sixteen, set_bits, stamp_corner},
+    grid::{CELLS, Sixteen, add_stamp, set_bits, stamp_corner},
     material::Program,
     projection::Projection,
     surface::{Anchored, NormalMatrix},
@@ -155,7 +155,7 @@ impl<'a> Fragments<'a> {
             seen = self.meet(simd, visibility, slot, each!(axis in 2 => corner[axis] as f32 + anchor[axis]));
         }
         if let Some(stamps) = self.stamps.get_mut(seen.surface as usize) {
-            stamps[stamp / 16 % 16] |= 1 << (stamp % 16);
+            add_stamp(stamps, stamp);
         }
         seen
     }

@@ -17,7 +17,7 @@ const STEP: f64 = 3.0;
 pub struct Sheets {
     /// For each stamp, whether a triangle on a border or seam may show in it.
     has_seam: [bool; STAMPS],
-    /// For each slot, its drawn instance if that is a sheet, or else a number that no other slot has.
+    /// For each slot, the first of its instance's if that is a sheet, or else zero.
     sheets: Vec<i32>,
     /// A step in depth is more than this share of it, plus this much.
     step: [f32; 2],
@@ -37,14 +37,13 @@ impl Sheets {
             return;
         }
         self.has_seam = [false; STAMPS];
-        self.sheets.push(-1);
+        self.sheets.push(0);
         for slots in visibility.buffer.slots[1..].chunk_by(|a, b| a.drawn == b.drawn) {
             let (drawn, first) = (&visibility.drawn[slots[0].drawn as usize], self.sheets.len() as i32);
+            self.sheets.resize(self.sheets.len() + slots.len(), if is_sheet(drawn) { first } else { 0 });
             if !is_sheet(drawn) {
-                self.sheets.extend((first..).take(slots.len()).map(|slot| -1 - slot));
                 continue;
             }
-            self.sheets.resize(self.sheets.len() + slots.len(), first);
             let (mesh, seams) = (drawn.placed.mesh, drawn.placed.shape.seams(drawn.placed.mesh));
             for slot in slots.iter().filter(|slot| seams.touch(mesh.triangles[slot.source.1 as usize])) {
                 let ([left, top], [right, bottom]) = (slot.depth.anchor, slot.last);

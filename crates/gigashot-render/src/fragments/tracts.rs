@@ -6,7 +6,7 @@ use gigashot_lanes::{I, Simd, outlined};
 
 use super::{Fragments, Layout, Packet};
 use crate::{
-    grid::{CELLS, STAMPS, Sixteen, rectangle, set_bits, stamp_corner},
+    grid::{CELLS, STAMPS, Sixteen, has_stamp, rectangle, set_bits, stamp_corner},
     visibility::{SPLIT, Visibility},
 };
 
@@ -98,7 +98,8 @@ impl Tracts {
         let mut taken = std::mem::take(&mut self.taken);
         taken.resize_with(STAMPS, || Share([0; 16]));
         for (stamp, share) in self.rim(&tract) {
-            taken[stamp].0 = (self.taken_from(simd, &taken, stamp) | I::new(simd, *share)).array();
+            let before = I::new(simd, taken[stamp].0) & -i32::from(has_stamp(&self.touched, stamp));
+            taken[stamp].0 = (before | I::new(simd, *share)).array();
         }
         for block in set_bits(tract.blocks) {
             self.filled[block] |= tract.whole[block];
@@ -111,17 +112,7 @@ impl Tracts {
     /// The samples of a shared stamp that are claimed, if any are.
     #[inline(always)]
     pub(super) fn taken<S: Simd>(&self, simd: S, stamp: usize) -> Option<I<S>> {
-        if self.is_touched(stamp) { Some(I::new(simd, self.taken[stamp].0)) } else { None }
-    }
-
-    #[inline(always)]
-    fn taken_from<S: Simd>(&self, simd: S, taken: &[Share], stamp: usize) -> I<S> {
-        I::new(simd, taken[stamp].0) & -i32::from(self.is_touched(stamp))
-    }
-
-    #[inline(always)]
-    fn is_touched(&self, stamp: usize) -> bool {
-        self.touched[stamp / 16 % 16] >> (stamp % 16) & 1 != 0
+        if has_stamp(&self.touched, stamp) { Some(I::new(simd, self.taken[stamp].0)) } else { None }
     }
 }
 

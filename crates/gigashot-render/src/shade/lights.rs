@@ -116,7 +116,7 @@ impl<'a, S: Simd> Run<'a, '_, S> {
             }
         }
         for (index, sun) in job.suns.iter().enumerate().filter(|(index, _)| !lighting.arrivals.has_sun(*index)) {
-            let (toward, darkness) = (splat(simd, sun.toward), self.darkness.get(index));
+            let (toward, darkness) = (splat(simd, sun.toward), lighting.darkness.get(index).filter(|_| !self.is_trial));
             for (at, (packet, point)) in self.each().enumerate() {
                 let Some(share) = sunlit(darkness, packet, [point.smooth_normal, toward], point.samples) else {
                     continue;

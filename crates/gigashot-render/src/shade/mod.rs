@@ -31,7 +31,6 @@ use crate::{
     job::{Bin, Purpose},
     light::Lighting,
     material::{Clarity, Program, Role},
-    shadow::Darkness,
     surface::{Offset, Picker},
     texture::Reader,
     vector::{normalise, splat},
@@ -63,7 +62,6 @@ impl<'a> Shader<'a> {
             lanes.downcast_mut().expect("a job has one instruction set");
         outlined!(simd, {
             let (is_trial, mut first) = (matches!(sink, Sink::Trials(_)), 0);
-            let darkness = if is_trial { &[] } else { &lighting.darkness[..] };
             let rays = bin.job.projection.rays(bin.corner).map(|ray| (-ray).as_vec3().to_array());
             for (material, packets) in queues {
                 let program = material.map(|material| &bin.job.set.programs[material]);
@@ -74,7 +72,6 @@ impl<'a> Shader<'a> {
                         bin,
                         attributes,
                         lighting,
-                        darkness,
                         rays: &rays,
                         first,
                         is_baked: false,
@@ -102,14 +99,13 @@ struct Run<'a, 'b, S: Simd> {
     bin: Bin<'a, 'b>,
     attributes: &'b Attributes,
     lighting: &'b Lighting<'a>,
-    darkness: &'b [Darkness],
     /// The way to the eye from the bin's corner, and its change with each pixel across and down.
     rays: &'b [[f32; 3]; 3],
     /// How many packets of materials came before.
     first: usize,
     /// Whether the points' `baked` counts.
     is_baked: bool,
-    /// Whether their `sunless` does.
+    /// Whether their `sunless` does, and nothing shadows their `light`.
     is_trial: bool,
     packets: &'b [Packet],
     points: &'b mut [Point<S>],

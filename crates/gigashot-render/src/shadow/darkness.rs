@@ -4,7 +4,7 @@ use gigashot_lanes::{I, Simd};
 
 use crate::{
     fragments::{Layout, Packet},
-    grid::{STAMPS, Sixteen, set_bits},
+    grid::{STAMPS, Sixteen, add_stamp, has_stamp, set_bits},
 };
 
 /// For each pixel, a bit for each sample in shadow.
@@ -36,7 +36,7 @@ impl Darkness {
     /// A stamp's pixels, to be darkened.
     #[inline(always)]
     pub(super) fn stamp(&mut self, stamp: usize) -> &mut Sixteen<i32> {
-        self.touched[stamp / 16 % 16] |= 1 << (stamp % 16);
+        add_stamp(&mut self.touched, stamp);
         &mut self.pixels[stamp % STAMPS]
     }
 
@@ -50,11 +50,10 @@ impl Darkness {
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, packet: &Packet) -> Option<I<S>> {
         if packet.layout != Layout::Loose {
-            let (stamp, has) =
-                (packet.stamp(), |bits: &Sixteen<u16>| bits[packet.stamp() / 16] >> (packet.stamp() % 16) & 1 != 0);
-            return if has(&self.covered) {
+            let stamp = packet.stamp();
+            return if has_stamp(&self.covered, stamp) {
                 Some(I::splat(simd, -1))
-            } else if has(&self.touched) {
+            } else if has_stamp(&self.touched, stamp) {
                 Some(I::new(simd, self.pixels[stamp]))
             } else {
                 None

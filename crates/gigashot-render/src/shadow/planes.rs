@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::surfaces::{CLEARANCE, Facing, Surfaces};
 use crate::{
-    grid::{STAMPS, Sixteen},
+    grid::{STAMPS, Sixteen, add_stamp, has_stamp},
     job::Bin,
     visibility::{Buffer, SPLIT, coverage},
 };
@@ -96,8 +96,8 @@ impl Planes {
             return buffer.coverage(simd, stamp, slot);
         }
         let rows = &mut self.rows[stamp * buffer.pattern.count..][..buffer.pattern.count];
-        if self.has_rows[stamp / 16] >> (stamp % 16) & 1 == 0 {
-            self.has_rows[stamp / 16] |= 1 << (stamp % 16);
+        if !has_stamp(&self.has_rows, stamp) {
+            add_stamp(&mut self.has_rows, stamp);
             for (row, source) in rows.iter_mut().zip(buffer.rows(stamp)) {
                 *row = I::new(simd, source.slots).gather(&self.slots).array();
             }

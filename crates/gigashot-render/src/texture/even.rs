@@ -83,7 +83,6 @@ impl Texels {
 
     #[inline(always)]
     fn window(&self, level: usize, cell: [i32; 2]) -> [[i32; 4]; 4] {
-        let layout = &self.store.layout;
-        self.store.window(level, layout.index(layout.starts[level], layout.sizes[level][0] as i32, cell))
+        self.store.window(level, self.store.layout.index_in(level, cell))
     }
 }

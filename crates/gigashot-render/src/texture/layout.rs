@@ -75,6 +75,12 @@ impl Layout {
         if self.is_tiled { I::splat(width.simd(), TILE_SIDE as i32) } else { width + 2 * BORDER as i32 }
     }
 
+    /// [`Self::index`] for one cell of a level.
+    #[inline(always)]
+    pub fn index_in(&self, level: usize, cell: [i32; 2]) -> i32 {
+        self.index(self.starts[level], self.sizes[level][0] as i32, cell)
+    }
+
     /// The top-left texel of a cell. Cell zero lies between the border and the level's first texel.
     #[inline(always)]
     pub fn index<T: Number>(&self, start: T, width: T, [x, y]: [T; 2]) -> T {

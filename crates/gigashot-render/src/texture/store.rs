@@ -35,11 +35,7 @@ impl<S: Simd> Window<S> {
         });
         let places = each!(axis in 2 => cells[axis] + (1 - middle[axis]));
         let fits = (places[0] | places[1] | (-places[0].max(places[1]) + 2)).gt(-1).all();
-        if fits {
-            Some(Self { index: layout.index(layout.starts[0], layout.sizes[0][0] as i32, middle), places })
-        } else {
-            None
-        }
+        if fits { Some(Self { index: layout.index_in(0, middle), places }) } else { None }
     }
 }
 

@@ -67,7 +67,6 @@ impl Washes {
     ) -> (impl Iterator<Item = (Option<usize>, &[Packet])>, &mut [Trial]) {
         self.packets.clear();
         self.trials.clear();
-        self.tried.clear();
         self.waiting.sort_by_key(|tract| std::cmp::Reverse(tract.material));
         outlined!(simd, {
             while let Some(tract) = self.waiting.pop() {

@@ -34,6 +34,19 @@ impl<'a> Bits<'a> {
         self.flush();
     }
 
+    /// Sixteen values of up to 56 bits each, with one check of the room, which must be 136 bytes.
+    #[inline(always)]
+    pub fn put_sixteen(&mut self, value_and_count: impl Fn(usize) -> (u64, u32)) {
+        let mut near = Bits { out: &mut self.out[self.bytes..][..136], bytes: 0, ..*self };
+        for pair in 0..8 {
+            for (value, count) in [value_and_count(2 * pair), value_and_count(2 * pair + 1)] {
+                near.bytes %= 128;
+                near.put(value, count);
+            }
+        }
+        (self.bytes, self.pending, self.count) = (self.bytes + near.bytes, near.pending, near.count);
+    }
+
     #[inline(always)]
     pub fn code(&mut self, code: Code) {
         self.put(code.bits.into(), code.length.into());

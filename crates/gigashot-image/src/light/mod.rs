@@ -4,7 +4,8 @@ pub mod mip;
 
 use std::sync::LazyLock;
 
-use gigashot_lanes::{F, I, Isa, LANES, Simd, dispatch, srgb};
+use fearless_simd::{prelude::*, u8x64};
+use gigashot_lanes::{F, I, Isa, LANES, dispatch, srgb};
 
 use crate::buffer::Buffer;
 use crate::pixels::Pixels;
@@ -63,8 +64,8 @@ pub fn halve<'a>(isa: Isa, pixels: Pixels<'_>, out: &'a mut Buffer) -> Pixels<'a
     for (y, row) in (0..).zip(out.reset(stride * size.height as usize).chunks_exact_mut(stride)) {
         let rows = [pixels.row(2 * y), pixels.row((2 * y + 1).min(pixels.size.height - 1))];
         match format {
-            PixelFormat::Rgb8 => dispatch!(isa, _simd => halve_8::<3>(rows, row)),
-            PixelFormat::Rgba8 => dispatch!(isa, _simd => halve_8::<4>(rows, row)),
+            PixelFormat::Rgb8 => dispatch!(isa, simd => halve_8::<_, 3>(simd, rows, row)),
+            PixelFormat::Rgba8 => dispatch!(isa, simd => halve_8::<_, 4>(simd, rows, row)),
             PixelFormat::Rgb16 => dispatch!(isa, simd => halve_16::<_, 6>(simd, rows, &mut linear, row)),
             PixelFormat::Rgba16 => dispatch!(isa, simd => halve_16::<_, 8>(simd, rows, &mut linear, row)),
             PixelFormat::LinearRgbaF32 => halve_floats(rows, row),
@@ -100,11 +101,21 @@ fn halve_floats(rows: [&[u8]; 2], out: &mut [u8]) {
 }
 
 #[inline(always)]
-fn halve_8<const N: usize>([mut upper, mut lower]: [&[u8]; 2], mut out: &mut [u8]) {
+fn halve_8<S: Simd, const N: usize>(simd: S, [mut upper, mut lower]: [&[u8]; 2], mut out: &mut [u8]) {
     let pixels = RUN / (2 * N);
     while upper.len() >= RUN + N {
-        if !halve_close::<N>([upper, lower], out) {
+        let mut far = halve_close::<S, N>(simd, [upper, lower], out);
+        if far.count_ones() > 12 {
             halve_any::<N>([&upper[..2 * N * pixels], &lower[..2 * N * pixels]], out);
+            far = 0;
+        }
+        while far != 0 {
+            let pixel = far.trailing_zeros() as usize / (2 * N);
+            halve_any::<N>(
+                [&upper[2 * N * pixel..][..2 * N], &lower[2 * N * pixel..][..2 * N]],
+                &mut out[N * pixel..][..N],
+            );
+            far &= !(255 >> (8 - 2 * N) << (2 * N * pixel));
         }
         (upper, lower, out) = (&upper[2 * N * pixels..], &lower[2 * N * pixels..], &mut out[N * pixels..]);
     }
@@ -115,22 +126,23 @@ fn halve_8<const N: usize>([mut upper, mut lower]: [&[u8]; 2], mut out: &mut [u8
 const RUN: usize = 64;
 
 /// Where codes are close, the mean of their light is less than a quarter of a code above their own mean, and rounds as
-/// that does. Gives whether that holds for a whole run.
+/// that does. Gives a bit for each byte of the upper left pixels where that does not hold.
 #[inline(always)]
-fn halve_close<const N: usize>(rows: [&[u8]; 2], out: &mut [u8]) -> bool {
+fn halve_close<S: Simd, const N: usize>(simd: S, rows: [&[u8]; 2], out: &mut [u8]) -> u64 {
     let [a, b, c, d] = [&rows[0][..RUN], &rows[0][N..N + RUN], &rows[1][..RUN], &rows[1][N..N + RUN]];
-    let (mut means, mut excess) = ([0; RUN], 0);
+    let (mut means, mut excess) = ([0; RUN], [0; RUN]);
     for at in 0..RUN {
         let (least, greatest) = (a[at].min(b[at]).min(c[at].min(d[at])), a[at].max(b[at]).max(c[at].max(d[at])));
         means[at] = ((u16::from(a[at]) + u16::from(b[at]) + u16::from(c[at]) + u16::from(d[at]) + 2) / 4) as u8;
-        excess |= (greatest - least).saturating_sub(if N == 4 && at % 4 == 3 { 0 } else { 5 + least / 16 });
+        excess[at] = (greatest - least).saturating_sub(if N == 4 && at % 4 == 3 { 0 } else { 5 + least / 16 });
     }
     let out = &mut out[..RUN / 2 + 1];
     for pixel in 0..RUN / (2 * N) {
         let mean = *means[2 * N * pixel..].first_chunk::<4>().expect("it is within the run");
         out[N * pixel..][..4].copy_from_slice(&if N == 4 && mean[3] == 0 { [0; 4] } else { mean });
     }
-    excess == 0
+    let lefts = (0..RUN / (2 * N)).fold(0, |bits, pixel| bits | ((1 << N) - 1) << (2 * N * pixel));
+    !u8x64::load_array(simd, excess).simd_eq(0).to_bitmask() & lefts
 }
 
 #[inline(always)]

@@ -4,6 +4,9 @@
 //! where a repeat is likely to start: straight after a run or match, and then in ever longer strides. Literals are
 //! counted from a sample and written four at once.
 
+use gigashot_lanes::Simd;
+
+use super::literals::Literals;
 use crate::buffer::Buffer;
 use crate::codec::prefix::{self, Bits, Code};
 
@@ -64,7 +67,7 @@ fn for_parts(length: u32, mut each: impl FnMut(usize)) {
 impl Coder {
     /// Appends blocks that are not final, and an empty stored one to reach a byte boundary.
     #[inline(always)]
-    pub fn piece(&mut self, bytes: &[u8], out: &mut Buffer) {
+    pub fn piece<S: Simd>(&mut self, simd: S, bytes: &[u8], out: &mut Buffer) {
         self.seen.clear();
         self.seen.resize(1 << HASH_BITS, 0);
         let blocks = bytes.len().div_ceil(BLOCK).max(1);
@@ -73,7 +76,7 @@ impl Coder {
         for start in (0..bytes.len()).step_by(block_length) {
             let so_far = &bytes[..(start + block_length).min(bytes.len())];
             self.parse(so_far, start);
-            self.put_block(&so_far[start..], &mut bits);
+            self.put_block(simd, &so_far[start..], &mut bits);
         }
         bits.put(0, 3);
         let length = bits.finish().div_ceil(8);
@@ -126,7 +129,7 @@ impl Coder {
         // Every symbol gets a code, since the sample may miss it.
         let (mut symbols, mut distances) = ([1; 286], [1; 30]);
         // An odd pitch keeps the sample out of step with pixels and rows.
-        let pitch = (bytes.len() >> 14).min(14) | 1;
+        let pitch = (bytes.len() >> 13).min(28) | 1;
         let (mut at, mut skip) = (0, 0);
         for &Sequence { literals, length, distance } in &self.sequences {
             let literals = &bytes[at..at + literals as usize];
@@ -147,7 +150,7 @@ impl Coder {
     }
 
     #[inline(always)]
-    fn put_block(&self, bytes: &[u8], bits: &mut Bits<'_>) {
+    fn put_block<S: Simd>(&self, simd: S, bytes: &[u8], bits: &mut Bits<'_>) {
         let (symbols, distances) = self.fit_codes(bytes);
         // Not final, with codes of its own, for all 286 symbols and 30 distances.
         bits.put(0b100 | 29 << 3 | 29 << 8, 13);
@@ -156,19 +159,9 @@ impl Coder {
 
         // A copy whose address is never taken stays in registers.
         let mut fast = std::mem::replace(bits, Bits::new(&mut []));
-        let mut rest = bytes;
+        let (mut rest, writer) = (bytes, Literals::new(symbols.first_chunk().expect("literals come first")));
         for &Sequence { literals, length, distance } in &self.sequences {
-            let (quads, odd) = rest[..literals as usize].as_chunks::<4>();
-            for quad in quads {
-                let [a, b, c, d] = quad.map(|byte| symbols[usize::from(byte)]);
-                let (first, second) = (a.then(b), c.then(d));
-                fast.put(first.0 | second.0 << first.1, first.1 + second.1);
-            }
-            for &byte in odd {
-                let code = symbols[usize::from(byte)];
-                fast.add(code.bits.into(), code.length.into());
-            }
-            fast.flush();
+            writer.put(simd, &rest[..literals as usize], &mut fast);
             rest = &rest[(literals + length) as usize..];
             if length > 0 {
                 let (symbol, far_bits, far_extra) = split(distance - 1, 1);

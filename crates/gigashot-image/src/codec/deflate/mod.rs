@@ -1,6 +1,7 @@
 //! Deflate (RFC 1951) in pieces that can be joined, and the zlib frame around them (RFC 1950).
 
 mod fast;
+mod literals;
 
 use gigashot_lanes::{Isa, dispatch};
 use sirocco::deflate::{Encoder, Flush, Level, compress_bound};
@@ -63,8 +64,7 @@ impl Deflater {
     /// Appends blocks that are not final, refer to nothing before them and end on a byte boundary.
     pub fn piece(&mut self, bytes: &[u8], effort: Compression, out: &mut Buffer) {
         if effort == Compression::Fast {
-            // No lanes, but the instruction sets with wide ones also shift and count bits more quickly.
-            return dispatch!(self.isa, _simd => self.fast.piece(bytes, out));
+            return dispatch!(self.isa, simd => self.fast.piece(simd, bytes, out));
         }
         let matcher = self.thorough.get_or_insert_with(|| Encoder::new(sirocco::Format::Deflate, Level::DEFAULT));
         matcher.reset();
@@ -89,10 +89,13 @@ mod tests {
             while bytes.len() < length {
                 let count = 1 + random.usize(..1 << (round % 13));
                 let far = [1, 3, 32767, 32768, 32769, 65536, random.usize(1..999)][random.usize(..7)];
-                match random.u8(..4) {
+                match random.u8(..5) {
                     0 => bytes.resize(bytes.len() + count, 0),
                     1 if far <= bytes.len() => (0..count).for_each(|_| bytes.push(bytes[bytes.len() - far])),
                     2 => bytes.extend((0..count).map(|_| random.u32(..).trailing_zeros() as u8)),
+                    3 => bytes.extend(
+                        (0..count).map(|_| (random.i8(..) >> random.u32(..).leading_zeros().abs_diff(4).min(7)) as u8),
+                    ),
                     _ => bytes.extend((0..count).map(|_| random.u8(..))),
                 }
             }

@@ -4,7 +4,7 @@ mod entropy;
 mod tables;
 mod transform;
 
-use gigashot_lanes::{F, LANES, Simd, dispatch};
+use gigashot_lanes::{F, LANES, Simd, dispatch, prefetch};
 use transform::{Coefficients, LANE_BYTES};
 
 use super::{Scratch, icc};
@@ -100,6 +100,10 @@ impl Jpeg {
                         padded[..row.len()].copy_from_slice(row);
                         row = &padded;
                     }
+                    // The same place in the next row of units.
+                    let below =
+                        (top + self.unit()) as usize * pixels.stride() + y * pixels.stride() + LANE_BYTES * first_lane;
+                    (0..LANE_BYTES * LANES).step_by(64).for_each(|at| prefetch(pixels.bytes, below + at));
                     self.load_row(simd, row, y, &mut samples);
                 }
                 for ((samples, block), component) in samples.iter_mut().zip(&mut blocks).zip(components) {

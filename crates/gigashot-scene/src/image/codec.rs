@@ -12,10 +12,10 @@ use zune_jpeg::{
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
 };
 
-use super::{Image, Recipe, exr, tiff};
+use super::{Image, Recipe, cursor, exr, tiff};
 
 pub(super) type Fault = Box<dyn std::error::Error>;
-type Jpeg<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
+type Jpeg<'a> = JpegDecoder<cursor::Cursor<'a>>;
 
 #[derive(Clone, Debug)]
 pub(super) enum Codec {
@@ -121,7 +121,7 @@ pub(super) fn png_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
 pub(super) fn jpeg_decoder(bytes: &[u8], output: ColorSpace) -> Result<Jpeg<'_>, Fault> {
     let options = DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let options = options.jpeg_set_out_colorspace(output);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    let mut decoder = JpegDecoder::new_with_options(cursor::Cursor(ZCursor::new(bytes)), options);
     decoder.decode_headers()?;
     // Untidy headers are common and harmless, but a lenient decoder fills cut-off pixels with grey and says nothing.
     decoder.set_options(options.set_strict_mode(true));

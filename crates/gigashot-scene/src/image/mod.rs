@@ -1,6 +1,7 @@
 //! The pictures that textures read.
 
 mod codec;
+mod cursor;
 mod exr;
 mod ktx;
 mod recipe;

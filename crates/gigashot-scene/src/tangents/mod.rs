@@ -90,7 +90,9 @@ fn with_tangents(mesh: &Mesh, material: &Material) -> Option<Mesh> {
 fn sum(vertices: &Vertices<'_>, triangles: &[[u32; 3]]) -> (Vec<Sums>, Vec<bool>) {
     // All give the same bits, so a wrong choice is left for the renderer to report.
     let isa = Isa::selected().unwrap_or_else(|_| Isa::available()[0]);
-    let (mut sums, mut mirrored) = (vec![Sums::default(); vertices.uvs.len()], Vec::with_capacity(triangles.len()));
+    // Written out, since pages that are first read and then written fault twice.
+    let mut sums: Vec<_> = rayon::iter::repeat_n(Sums::default(), vertices.uvs.len()).with_min_len(ROUND).collect();
+    let mut mirrored = Vec::with_capacity(triangles.len());
     let mut shares = vec![Shares::default(); triangles.len().min(ROUND).div_ceil(LANES)];
     for round in triangles.chunks(ROUND) {
         shares.par_chunks_mut(TASK / LANES).zip(round.par_chunks(TASK)).for_each(|(shares, triangles)| {

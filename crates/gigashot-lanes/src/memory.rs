@@ -4,28 +4,96 @@
 //! An index past the end reads the last entry, which keeps stray lanes harmless without a branch.
 #![allow(unsafe_code, reason = "one vector clamp stands in for a bounds check on each lane")]
 
-use fearless_simd::{f32x4, f32x8, i32x4, i32x16, prelude::*, u8x64, u32x16, u64x8};
+use std::marker::PhantomData;
+
+use fearless_simd::{f32x4, f32x8, f64x2, i32x4, i32x16, prelude::*, u8x64, u32x16};
 
 use crate::{F, I, LANES};
 
-impl<S: Simd> I<S> {
-    /// Each lane as an index no greater than `last`.
+/// For each lane, where its entry lies in a table of `T`. It serves any table that is long enough.
+#[derive(Clone, Copy)]
+pub struct Places<T> {
+    /// In steps of [`Self::UNIT`].
+    offsets: [u32; LANES],
+    /// No entry is past this one.
+    last: usize,
+    entries: PhantomData<fn(T)>,
+}
+
+impl<T> Places<T> {
+    /// Bytes: an entry's where addresses can scale by that. A table of larger entries is read only in its first 32 GiB.
+    const UNIT: usize = if size_of::<T>().is_multiple_of(8) { 8 } else { size_of::<T>() };
+    const UNITS: usize = size_of::<T>() / Self::UNIT;
+
+    /// Clamps each index to `last`.
     #[inline(always)]
-    fn indices(self, last: usize) -> [u32; LANES] {
-        let clamped = self.0.bitcast::<u32x16<S>>().min(u32::try_from(last).unwrap_or(u32::MAX));
-        let indices = clamped.to_array();
-        // Reloading from memory is cheaper than the lane extractions that the compiler would choose.
-        *std::hint::black_box(&indices)
+    pub fn new<S: Simd>(indices: I<S>, last: usize) -> Self {
+        let last = last.min(u32::MAX as usize / Self::UNITS);
+        let offsets = indices.0.bitcast::<u32x16<S>>().min(last as u32) * Self::UNITS as u32;
+        Self { offsets: offsets.to_array(), last, entries: PhantomData }
+    }
+
+    /// A lane's index.
+    #[inline(always)]
+    pub fn index(&self, lane: usize) -> usize {
+        self.offsets[lane] as usize / Self::UNITS
+    }
+
+    #[inline(always)]
+    fn of(&self, table: &[T], lane: usize) -> *const T {
+        // SAFETY: it reads through a reference. Being volatile, it stays a load, which is cheaper than the lane
+        // extraction that the compiler would choose.
+        let offset = unsafe { std::ptr::from_ref(&self.offsets[lane]).read_volatile() };
+        table.as_ptr().wrapping_byte_add(offset as usize * Self::UNIT)
+    }
+}
+
+impl Places<i32> {
+    /// For each of the `steps`, the entry that much further on, and the next.
+    #[inline(always)]
+    pub fn pairs<S: Simd, const N: usize>(&self, simd: S, table: &[i32], steps: [u32; N]) -> [[I<S>; 2]; N] {
+        assert!(steps.iter().all(|&step| (self.last as u64 + u64::from(step) + 1) < table.len() as u64));
+        let mut quarters = [[[f32x4::splat(simd, 0.0); 4]; 2]; N];
+        for quarter in 0..4 {
+            let mut starts = [table.as_ptr(); 4];
+            for (lane, start) in starts.iter_mut().enumerate() {
+                *start = self.of(table, 4 * quarter + lane);
+            }
+            for (sides, step) in quarters.iter_mut().zip(steps) {
+                // SAFETY: both entries are in the table even for the last place.
+                let pair = |lane: usize| unsafe { starts[lane].add(step as usize).cast::<f64>().read_unaligned() };
+                let low: f32x4<S> = f64x2::load_array(simd, [pair(0), pair(1)]).bitcast();
+                let high: f32x4<S> = f64x2::load_array(simd, [pair(2), pair(3)]).bitcast();
+                (sides[0][quarter], sides[1][quarter]) = low.deinterleave(high);
+            }
+        }
+        let mut pairs = [[I::splat(simd, 0); 2]; N];
+        for (side, &[a, b, c, d]) in pairs.as_flattened_mut().iter_mut().zip(quarters.as_flattened()) {
+            *side = I(a.combine(b).combine(c.combine(d)).bitcast());
+        }
+        pairs
+    }
+}
+
+impl<S: Simd> I<S> {
+    /// `&table[lane]` for each lane.
+    #[inline(always)]
+    pub fn entries<T>(self, table: &[T]) -> [&T; LANES] {
+        let places = Places::new(self, table.len().checked_sub(1).expect("the table is not empty"));
+        let mut entries = [&table[0]; LANES];
+        for (lane, entry) in entries.iter_mut().enumerate() {
+            // SAFETY: the index was clamped to the last entry.
+            *entry = unsafe { &*places.of(table, lane) };
+        }
+        entries
     }
 
     /// `table[lane]` for each lane.
     #[inline(always)]
     pub fn gather<T: Copy + Into<i32>>(self, table: &[T]) -> Self {
-        let indices = self.indices(table.len().checked_sub(1).expect("the table is not empty"));
         let mut values = [0; LANES];
-        for lane in 0..LANES {
-            // SAFETY: the index was clamped to the last entry.
-            values[lane] = unsafe { *table.get_unchecked(indices[lane] as usize) }.into();
+        for (value, &entry) in values.iter_mut().zip(self.entries(table)) {
+            *value = entry.into();
         }
         Self::new(self.simd(), values)
     }
@@ -46,17 +114,7 @@ impl<S: Simd> I<S> {
     /// `table[lane]` and `table[lane + 1]` for each lane.
     #[inline(always)]
     pub fn gather_pairs(self, table: &[i32]) -> [Self; 2] {
-        let indices = self.indices(table.len().checked_sub(2).expect("the table has a pair"));
-        let mut pairs = [0_u64; LANES];
-        for lane in 0..LANES {
-            // SAFETY: the index was clamped to the last entry but one, so both entries are in the table.
-            pairs[lane] = unsafe { table.as_ptr().add(indices[lane] as usize).cast::<u64>().read_unaligned() };
-        }
-        let half = LANES / 2;
-        let low: i32x16<S> = u64x8::from_slice(self.simd(), &pairs[..half]).bitcast();
-        let high: i32x16<S> = u64x8::from_slice(self.simd(), &pairs[half..2 * half]).bitcast();
-        let (first, second) = low.deinterleave(high);
-        [Self(first), Self(second)]
+        Places::new(self, table.len().saturating_sub(2)).pairs(self.simd(), table, [0])[0]
     }
 }
 

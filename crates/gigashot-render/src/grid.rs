@@ -79,6 +79,8 @@ pub struct Pattern {
     pub steps: [Sixteen<i32>; 2],
     /// The same in pixels.
     pub offsets: [Sixteen<f32>; 2],
+    /// The steps and a one, in ten bits each, to be summed side by side.
+    pub terms: Sixteen<i32>,
 }
 
 impl Pattern {
@@ -95,7 +97,8 @@ impl Pattern {
         };
         let steps = given.map(|axis| std::array::from_fn(|sample| axis[sample % axis.len()]));
         let offsets = steps.map(|axis: Sixteen<i32>| axis.map(|step| step as f32 / SAMPLE_STEPS as f32));
-        Self { count: samples as usize, steps, offsets }
+        let terms = std::array::from_fn(|sample| steps[0][sample] | steps[1][sample] << 10 | 1 << 20);
+        Self { count: samples as usize, steps, offsets, terms }
     }
 
     /// A bit for each sample.

@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use crate::{
     Background, Occlusion, Pass, Settings, Stage,
+    aspect::Outlook,
     backdrop::Backdrop,
     environment::Surroundings,
     fragments::Fragments,
@@ -32,6 +33,7 @@ pub struct Set<'a> {
     pub strokes: Arc<strokes::Plan>,
     /// The factor on light that surfaces give off.
     pub glow: f32,
+    pub outlook: Arc<Outlook>,
     pub isa: Isa,
 }
 
@@ -70,12 +72,10 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// `probe_pitch` is in this picture's pixels.
     pub fn new(set: Set<'a>, purpose: Purpose, settings: Settings, projection: Projection, probe_pitch: u32) -> Self {
-        let suns = settings.suns.iter().cloned().chain(settings.environment.sun());
-        let suns = suns.filter(|sun| sun.irradiance != [0.0; 3]).filter_map(|sun| {
-            let direction = DVec3::from(sun.toward).try_normalize()?;
-            let irradiance = sun.irradiance.map(|value| value * settings.exposure);
-            Some(Sunlight { direction, toward: direction.as_vec3().into(), irradiance })
-        });
+        let suns = Vec::from_iter(settings.shining_suns().map(|(direction, irradiance)| {
+            let irradiance = irradiance.map(|value| value * settings.exposure);
+            Sunlight { direction, toward: direction.as_vec3().into(), irradiance }
+        }));
         let zero_distance = match settings.pass {
             Pass::Depth { range } => range[0],
             _ if projection.is_perspective => 0.0,
@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
             .then(|| Backdrop::new(&set, &settings, &projection, probe_pitch));
         let mut job = Self {
             pattern: Pattern::new(settings.samples),
-            suns: suns.collect(),
+            suns,
             probes: None,
             background: premultiplied(settings.background),
             set,

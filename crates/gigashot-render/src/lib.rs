@@ -14,6 +14,20 @@ macro_rules! each {
     (@ $index:ident, $value:expr, $($at:literal),*) => { [$({ let $index: usize = $at; $value }),*] };
 }
 
+/// Compiles an expression twice: for the usual four samples, with `$count` a constant so that loops unroll, and for any.
+macro_rules! with_samples {
+    ($count:ident = $samples:expr => $value:expr) => {
+        match $samples {
+            4 => {
+                let $count: usize = 4;
+                $value
+            }
+            $count => $value,
+        }
+    };
+}
+
+mod aspect;
 mod backdrop;
 mod blend;
 mod curves;

@@ -10,6 +10,7 @@ use crate::{
     grid::BIN,
     job::{Bin, Job, Purpose},
     light::Lighting,
+    material::Program,
     resolve::Film,
     shade::{Attributes, Shader, Sink},
     visibility::Visibility,
@@ -29,16 +30,18 @@ pub struct BinPainter<'a> {
     film: Film,
     /// Of a backdrop: the depth of each opaque pixel, row by row.
     pub depths: Vec<f32>,
+    may_have_sheets: bool,
     /// The format in which the film holds nothing but the background colour.
     holds_blank: Option<PixelFormat>,
 }
 
 impl<'a> BinPainter<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        let lighting = Lighting::new(job);
+        let (lighting, pens) = (Lighting::new(job), job.pens());
+        let is_bare = job.purpose == Purpose::Picture && pens.is_none() && job.set.ground.is_none();
         Self {
             job,
-            visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), job.pens()),
+            visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), pens),
             fragments: Fragments::new(&job.set.programs, &job.projection, lighting.has_exact_shadows()),
             attributes: Attributes::default(),
             lighting,
@@ -47,6 +50,7 @@ impl<'a> BinPainter<'a> {
             stack: Stack::default(),
             film: Film::new(job.has_alpha(), job.settings.pass != Pass::Colour),
             depths: Vec::new(),
+            may_have_sheets: is_bare && job.set.programs.iter().any(Program::may_fill_bins),
             holds_blank: None,
         }
     }
@@ -59,7 +63,10 @@ impl<'a> BinPainter<'a> {
 
     fn render_with<S: Simd>(&mut self, simd: S, corner: [u32; 2], format: PixelFormat) {
         let job = self.job;
-        self.visibility.draw(simd, corner);
+        let is_sheet = self.may_have_sheets && self.visibility.draw_sheet(simd, corner);
+        if !is_sheet {
+            self.visibility.draw(simd, corner);
+        }
         if job.purpose == Purpose::Backdrop {
             self.visibility.look_through_glass();
             self.visibility.buffer.read_depths(simd, &mut self.depths);
@@ -71,7 +78,9 @@ impl<'a> BinPainter<'a> {
         self.lighting.start_bin();
         let layers = self.visibility.layers.count();
         self.fragments.start(&self.visibility);
-        if layers == 0 && format.depth() == 1 && Washes::suit(job) {
+        if is_sheet {
+            self.fragments.pack_sheet(simd, &self.visibility);
+        } else if layers == 0 && format.depth() == 1 && Washes::suit(job) {
             self.find_washes(simd, corner);
         }
         self.shade_buffer(simd, corner, (layers > 0).then_some(true));
@@ -88,9 +97,11 @@ impl<'a> BinPainter<'a> {
 
     /// Lights what the visibility buffer holds. In a bin with layers, `is_bottom` tells whether that is the opaque one.
     fn shade_buffer<S: Simd>(&mut self, simd: S, corner: [u32; 2], is_bottom: Option<bool>) {
+        // Those that were tried for washes.
+        let prepared = self.fragments.surfaces.len();
         self.fragments.pack(simd, &self.visibility);
         let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };
-        self.attributes.prepare(simd, bin);
+        self.attributes.prepare(simd, bin, prepared);
         self.lighting.gather(simd, bin, &self.attributes);
         let sink = match is_bottom {
             Some(is_bottom) => Sink::Stack(self.stack.open(self.job, is_bottom)),
@@ -112,7 +123,7 @@ impl<'a> BinPainter<'a> {
             return;
         }
         let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };
-        self.attributes.prepare(simd, bin);
+        self.attributes.prepare(simd, bin, 0);
         self.lighting.gather_ambient(simd, bin, &self.attributes);
         while !self.washes.waiting.is_empty() {
             let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };

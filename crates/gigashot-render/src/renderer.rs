@@ -8,6 +8,7 @@ use gigashot_scene::Lens;
 
 use crate::{
     Background, Pass, Samples, ScratchError, Settings, Stage, Strokes, Style, View,
+    aspect::Outlook,
     ground::Ground,
     job::{Job, Purpose, Set},
     light::Probes,
@@ -58,11 +59,17 @@ impl<'a> Renderer<'a> {
         // Bins at the edges are drawn whole, but what lies past the image is cropped, with or without its maps.
         walk.start([0; 2], [view.size.width, view.size.height]);
         let has_looks = matches!(settings.pass, Pass::Colour | Pass::Normal { .. });
-        dispatch!(isa, simd => while let Some(instance) = walk.skip_instance(simd) {
-            seen[stage.scene().meshes()[stage.scene().instances()[instance].mesh].material] = has_looks;
+        let mut unseen = if has_looks { seen.len() } else { 0 };
+        dispatch!(isa, simd => while unseen > 0 && let Some(instance) = walk.skip_instance(simd) {
+            let material = stage.scene().meshes()[stage.scene().instances()[instance].mesh].material;
+            unseen -= usize::from(!std::mem::replace(&mut seen[material], true));
         });
         stage.scene().meshes().iter().for_each(|mesh| seen[mesh.material] |= has_looks && mesh.marks.is_some());
-        let (mut programs, textures) = material::compile(stage, &projection, &settings.style, &seen, isa)?;
+        let (compiled, outlook) = rayon::join(
+            || material::compile(stage, &projection, &settings.style, &seen, isa),
+            || Outlook::new(stage, &projection, &settings),
+        );
+        let (mut programs, textures) = compiled?;
         // Glass that is out of view needs no backdrop.
         let unseen = programs.iter_mut().zip(&seen).filter(|(_, seen)| !**seen);
         unseen.for_each(|(program, _)| program.clarity = program.clarity.min(Clarity::Clear));
@@ -75,6 +82,7 @@ impl<'a> Renderer<'a> {
             ground,
             strokes,
             glow: settings.exposure,
+            outlook: outlook.into(),
             isa,
         };
         meter::adjust(&mut set, &mut settings, &projection);

@@ -237,3 +237,22 @@ impl Pass {
         colour
     }
 }
+
+impl Settings {
+    /// Whether suns cast shadows with sharp edges.
+    pub(crate) fn has_hard_shadows(&self) -> bool {
+        self.shadows && self.sun_size == 0.0
+    }
+
+    /// The unit direction and the irradiance of each sun that gives light, the environment's included.
+    pub(crate) fn shining_suns(&self) -> impl Iterator<Item = (DVec3, [f32; 3])> {
+        let suns = self.suns.iter().cloned().chain(self.environment.sun()).filter(|sun| sun.irradiance != [0.0; 3]);
+        suns.filter_map(|sun| Some((DVec3::from(sun.toward).try_normalize()?, sun.irradiance)))
+    }
+
+    /// Two unit axes across a direction, and that. With the first level, the ground and upright things keep tight boxes.
+    pub(crate) fn axes_towards(&self, direction: DVec3) -> glam::DMat3 {
+        let across = self.up.cross(direction).try_normalize().unwrap_or_else(|| direction.any_orthonormal_vector());
+        glam::DMat3::from_cols(across, direction.cross(across), direction)
+    }
+}

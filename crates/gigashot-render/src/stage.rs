@@ -7,7 +7,8 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::{
-    geometry::{Bounds, Form, Item, Leaf, Node, Shape},
+    aspect::Album,
+    geometry::{Bounds, Care, Form, Item, Leaf, Node, Shape},
     strokes::{self, Adjacency, Marks},
     texture::Library,
 };
@@ -27,6 +28,7 @@ pub struct Stage {
     /// The centre and half sides of the box around everything.
     pub(crate) extent: [DVec3; 2],
     pub(crate) textures: Library,
+    pub(crate) aspects: Album,
     /// The lines and points.
     pub(crate) marks: Option<Box<Marks>>,
     /// For each mesh, once a picture has had outlines.
@@ -67,8 +69,9 @@ impl Stage {
             Item { bounds: low.join(high), id }
         };
         let mut items: Vec<_> = boxes().map(item).collect();
-        let (root, _) = Node::build(&mut items, 1, &|_, items| Leaf { first: items[0].id, count: 1 });
-        Self { scene, shapes, root, extent, textures: Library::default(), marks, adjacency: OnceLock::new() }
+        let (root, _) = Node::build(&mut items, (1, Care::ByArea), &|_, items| Leaf { first: items[0].id, count: 1 });
+        let (textures, aspects, adjacency) = Default::default();
+        Self { scene, shapes, root, extent, textures, aspects, marks, adjacency }
     }
 
     /// The scene on the stage.

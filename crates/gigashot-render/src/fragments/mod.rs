@@ -2,31 +2,22 @@
 
 mod packet;
 mod sheets;
+mod surfaces;
 mod tracts;
 
 use gigashot_lanes::{I, Simd, outlined};
-use glam::Vec3;
 pub use packet::{Layout, Packet};
+pub use surfaces::Surface;
 pub use tracts::{Tract, Tracts};
 
+use self::surfaces::{Met, Seen, UNSEEN};
 use crate::{
-    grid::{CELLS, Sixteen, add_stamp, set_bits, stamp_corner},
+    grid::{CELLS, STAMPS, Sixteen, set_bits},
     material::Program,
     projection::Projection,
-    surface::{Anchored, NormalMatrix},
-    visibility::{BACKGROUND, SPLIT, Visibility},
+    surface::NormalMatrix,
+    visibility::{BACKGROUND, Row, SPLIT, Visibility},
 };
-
-/// A triangle that shows in the bin.
-pub struct Surface {
-    /// Index into the drawn instances.
-    pub drawn: usize,
-    pub anchored: Anchored,
-    /// At its corners, in the world; `None` if it is unlit.
-    pub normals: Option<[Vec3; 3]>,
-    /// Its slot in the visibility buffer.
-    pub slot: i32,
-}
 
 /// The packets of one material.
 #[derive(Default)]
@@ -37,16 +28,6 @@ pub struct Queue {
     filling: Packet,
 }
 
-/// What a slot turned out to be.
-#[derive(Clone, Copy)]
-struct Seen {
-    surface: i32,
-    /// Index into the queues.
-    queue: u32,
-}
-
-const UNSEEN: Seen = Seen { surface: -1, queue: 0 };
-
 /// One thread's state for this stage, and its result for the last bin.
 pub struct Fragments<'a> {
     programs: &'a [Program],
@@ -54,7 +35,7 @@ pub struct Fragments<'a> {
     pub mixed_stamps: Vec<u8>,
     pub surfaces: Vec<Surface>,
     pub tracts: Tracts,
-    /// Each surface's [`Anchored::frame`], packed for lanes to read.
+    /// Each surface's [`crate::surface::Anchored::frame`], packed for lanes to read.
     pub frames: Vec<[f32; 4]>,
     /// For each surface and block, a bit for each stamp in which it shows; empty unless shadows need it.
     pub stamps: Vec<Sixteen<u16>>,
@@ -63,6 +44,7 @@ pub struct Fragments<'a> {
     pub normal_matrices: Vec<NormalMatrix>,
     sheets: sheets::Sheets,
     seen: Vec<Seen>,
+    met: Vec<Met>,
     /// For the background, and for each material in the order met; then spares.
     queues: Vec<Queue>,
     queue_count: usize,
@@ -85,6 +67,7 @@ impl<'a> Fragments<'a> {
             normal_matrices,
             sheets: sheets::Sheets::new(projection),
             seen,
+            met: Vec::new(),
             queues,
             queue_count: 1,
             queue_of,
@@ -116,16 +99,22 @@ impl<'a> Fragments<'a> {
     #[inline(never)]
     pub fn pack<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
         outlined!(simd, {
+            if self.tracts.filled == [u16::MAX; 16] {
+                return;
+            }
             self.sheets.find(visibility, self.programs);
             for block in 0..16 {
                 for stamp in set_bits((!self.tracts.filled[block]).into()).map(|cell| 16 * block + cell) {
                     match visibility.buffer.owners[stamp] {
-                        SPLIT => self.add_split(simd, visibility, stamp),
-                        owner => self.add_whole(simd, visibility, stamp, owner),
+                        SPLIT => with_samples!(count = visibility.buffer.pattern.count => {
+                            self.add_split(simd, visibility, stamp, &visibility.buffer.rows(stamp)[..count]);
+                        }),
+                        owner => self.add_whole(visibility, stamp, owner),
                     }
                 }
             }
         });
+        self.solve(simd, visibility);
         for Queue { material, packets, filling } in &mut self.queues[..self.queue_count] {
             if let Some(material) = *material {
                 self.queue_of[material] = 0;
@@ -139,37 +128,40 @@ impl<'a> Fragments<'a> {
         }
     }
 
-    /// Notes that a slot shows in a stamp, at the place within it that `anchor` gives.
-    #[inline(always)]
-    fn see<S: Simd>(
-        &mut self,
-        simd: S,
-        visibility: &Visibility<'_>,
-        slot: i32,
-        stamp: usize,
-        anchor: impl Fn() -> [f32; 2],
-    ) -> Seen {
-        let mut seen = self.seen[slot as usize];
-        if seen.surface < 0 {
-            let (corner, anchor) = (stamp_corner(stamp), anchor());
-            seen = self.meet(simd, visibility, slot, each!(axis in 2 => corner[axis] as f32 + anchor[axis]));
-        }
-        if let Some(stamps) = self.stamps.get_mut(seen.surface as usize) {
-            add_stamp(stamps, stamp);
-        }
-        seen
+    /// Packs a bin that was drawn as a sheet, which leaves [`Self::pack`] no stamps.
+    #[inline(never)]
+    pub fn pack_sheet<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
+        let (queue, all) =
+            (self.queue(visibility.drawn[0].placed.mesh.material), [visibility.buffer.pattern.all(); 16]);
+        let sheet = &visibility.sheet;
+        self.met.extend(sheet.triangles.iter().map(|&(triangle, anchor)| Met {
+            slot: BACKGROUND,
+            drawn: 0,
+            triangle,
+            fourth: None,
+            anchor,
+        }));
+        self.stamps.resize(if self.has_shadows { self.met.len() } else { 0 }, [0; 16]);
+        self.tracts.filled = [u16::MAX; 16];
+        outlined!(
+            simd,
+            for stamp in 0..STAMPS {
+                let packet = Packet::of_stamp(stamp, Layout::Whole, sheet.indices(simd, stamp).array(), all);
+                self.queues[queue as usize].packets.push(packet);
+            }
+        )
     }
 
     #[inline(always)]
-    fn add_whole<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize, slot: i32) {
-        let seen = self.see(simd, visibility, slot, stamp, || [2.0; 2]);
+    fn add_whole(&mut self, visibility: &Visibility<'_>, stamp: usize, slot: i32) {
+        let seen = self.see(visibility, slot, stamp, || [2.0; 2]);
         let packet = Packet::of_stamp(stamp, Layout::Whole, [seen.surface; 16], [visibility.buffer.pattern.all(); 16]);
         self.queues[seen.queue as usize].packets.push(packet);
     }
 
     #[inline(always)]
-    fn add_split<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize) {
-        let (rows, pattern) = (visibility.buffer.rows(stamp), &visibility.buffer.pattern);
+    fn add_split<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize, rows: &[Row]) {
+        let pattern = &visibility.buffer.pattern;
         let (mut left, taken) = (I::splat(simd, pattern.all()), self.tracts.taken(simd, stamp));
         if let Some(taken) = taken {
             left = left ^ taken;
@@ -193,7 +185,7 @@ impl<'a> Fragments<'a> {
             let unfinished = left.gt(0).any();
             let is_first = sample == 0 && taken.is_none();
             if is_first && !unfinished && slots.eq(row.slots[0]).all() {
-                return self.add_whole(simd, visibility, stamp, row.slots[0]);
+                return self.add_whole(visibility, stamp, row.slots[0]);
             }
             let anchor = |cell: usize| each!(axis in 2 => CELLS[axis][cell] as f32 + pattern.offsets[axis][sample]);
             if is_first {
@@ -206,7 +198,7 @@ impl<'a> Fragments<'a> {
                 }
             }
             for cell in set_bits(fresh) {
-                let seen = self.see(simd, visibility, row.slots[cell], stamp, || anchor(cell));
+                let seen = self.see(visibility, row.slots[cell], stamp, || anchor(cell));
                 let Queue { packets, filling: packet, .. } = &mut self.queues[seen.queue as usize];
                 let lane = usize::from(packet.count & 15);
                 (packet.surfaces[lane], packet.pixels[lane]) = (seen.surface, (16 * stamp + cell) as i32);
@@ -237,44 +229,10 @@ impl<'a> Fragments<'a> {
         let (mut surfaces, mut queues, mut unseen) = (slots, [u32::MAX, 0], 0xFFFF);
         while let Some(cell) = set_bits(unseen).next() {
             let anchor = || each!(axis in 2 => CELLS[axis][cell] as f32 + offsets[axis][0]);
-            let (seen, same) = (self.see(simd, visibility, row.slots[cell], stamp, anchor), slots.eq(row.slots[cell]));
+            let (seen, same) = (self.see(visibility, row.slots[cell], stamp, anchor), slots.eq(row.slots[cell]));
             (surfaces, unseen) = (same.select(I::splat(simd, seen.surface), surfaces), unseen & !same.bits());
             queues = [queues[0].min(seen.queue), queues[1].max(seen.queue)];
         }
         (surfaces.array(), queues)
-    }
-
-    /// Makes a surface of a slot, anchored at a point that it covers.
-    #[inline(never)]
-    fn meet<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, slot: i32, anchor: [f32; 2]) -> Seen {
-        outlined!(simd, {
-            let stored = &visibility.buffer.slots[slot as usize];
-            let (drawn, triangle) = (&visibility.drawn[stored.drawn as usize], stored.source.1);
-            let material = drawn.placed.mesh.material;
-            if self.queue_of[material] == 0 {
-                self.queue_of[material] = self.queue_count as u32;
-                self.queue_count += 1;
-                self.queues.resize_with(self.queue_count.max(self.queues.len()), Queue::default);
-                let queue = &mut self.queues[self.queue_count - 1];
-                queue.material = Some(material);
-                queue.packets.clear();
-            }
-            let seen = Seen { surface: self.surfaces.len() as i32, queue: self.queue_of[material] };
-            let anchored = match drawn.stroke {
-                None => drawn.anchor(triangle, anchor).covering(&drawn.window.w),
-                Some(stroke) => stroke.anchor(drawn, stored, anchor),
-            };
-            let matrix = &self.normal_matrices[stored.drawn as usize];
-            let normals = if self.programs[material].material.unlit {
-                None
-            } else {
-                Some(anchored.normals(drawn.placed.mesh, matrix))
-            };
-            self.frames.push(anchored.frame);
-            self.stamps.extend(self.has_shadows.then_some([0; 16]));
-            self.surfaces.push(Surface { drawn: stored.drawn as usize, anchored, normals, slot });
-            self.seen[slot as usize] = seen;
-            seen
-        })
     }
 }

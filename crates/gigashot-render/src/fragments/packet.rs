@@ -59,12 +59,10 @@ impl Packet {
         if self.layout == Layout::Whole {
             return (each!(axis in 2 => corners[axis] + 0.5), F::splat(simd, f32::from(pattern.count as u8)));
         }
-        // X, Y and the count are summed side by side in one word.
         let (coverage, mut sums) = (I::new(simd, self.coverage), I::splat(simd, 0));
-        for sample in 0..pattern.count {
-            let terms = pattern.steps[0][sample] | pattern.steps[1][sample] << 10 | 1 << 20;
-            sums = sums + (coverage & (1 << sample)).gt(0).keep(I::splat(simd, terms));
-        }
+        with_samples!(count = pattern.count => for sample in 0..count {
+            sums = sums + (coverage & (1 << sample)).gt(0).keep(I::splat(simd, pattern.terms[sample]));
+        });
         let count = (sums >> 20).to_float();
         let scale = (count.max(1.0) * SAMPLE_STEPS as f32).recip();
         (each!(axis in 2 => (sums >> (10 * axis as u32) & 1023).to_float().mul_add(scale, corners[axis])), count)

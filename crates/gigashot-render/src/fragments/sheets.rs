@@ -44,8 +44,8 @@ impl Sheets {
             if !is_sheet(drawn) {
                 continue;
             }
-            let (mesh, seams) = (drawn.placed.mesh, drawn.placed.shape.seams(drawn.placed.mesh));
-            for slot in slots.iter().filter(|slot| seams.touch(mesh.triangles[slot.source.1 as usize])) {
+            let seams = drawn.placed.shape.seams(drawn.placed.mesh);
+            for slot in slots.iter().filter(|slot| slot.fourth.is_some() || seams.touch(slot.source.1)) {
                 let ([left, top], [right, bottom]) = (slot.depth.anchor, slot.last);
                 for row in top >> 2..(i32::from(bottom) >> 2) + 1 {
                     (left >> 2..(i32::from(right) >> 2) + 1)

@@ -163,12 +163,13 @@ impl Fragments<'_> {
                         (16 * block + tract.whole[block].trailing_zeros() as usize, [2.0; 2])
                     }
                 };
-                tract.surface = self.see(simd, visibility, spread.slot, stamp, || within).surface as usize;
+                tract.surface = self.see(visibility, spread.slot, stamp, || within).surface as usize;
                 if let Some(stamps) = self.stamps.get_mut(tract.surface) {
                     *stamps = tract.shown;
                 }
                 found.push(tract);
             }
-        })
+        });
+        self.solve(simd, visibility);
     }
 }

@@ -15,7 +15,9 @@ use crate::{
 #[repr(C, align(64))]
 pub struct Batch {
     /// By corner, axis, half and lane.
-    corners: [[[[f64; 8]; 2]; 3]; 3],
+    corners: [[[[f64; 8]; 2]; 3]; 4],
+    /// Whether there is a fourth corner. Such batches are never clipped.
+    pub has_quads: bool,
     /// Each lane's triangle in the mesh. The pieces of a clipped triangle keep its number.
     pub triangles: Sixteen<u32>,
     /// A bit for each lane in use.
@@ -30,7 +32,8 @@ impl Batch {
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, mesh: &Mesh, shape: &Shape, leaf: Leaf, keep: &[Form]) {
         self.live = (1 << leaf.count) - 1;
-        if shape.corners[0][0].is_empty() {
+        self.has_quads = shape.corners.len() == 4;
+        if shape.corners.is_empty() {
             self.gather(simd, mesh, shape, leaf);
         } else {
             let first = leaf.first as usize;
@@ -54,7 +57,7 @@ impl Batch {
             *triangle = shape.order.get(place as usize).copied().unwrap_or(place);
             *vertices = &triangles[*triangle as usize];
         }
-        for (corner, axes) in self.corners.iter_mut().enumerate() {
+        for (corner, axes) in self.corners[..3].iter_mut().enumerate() {
             let point = F::from_quads(
                 simd,
                 #[inline(always)]
@@ -101,9 +104,10 @@ impl Batch {
     /// Takes triangles that are no mesh's, by corner, axis and half.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, corners: [[[D<S>; 2]; 3]; 3], live: u32) {
-        self.corners =
-            each!(corner in 3 => each!(axis in 3 => each!(half in 2 => corners[corner][axis][half].array())));
-        self.live = live;
+        for (stored, axes) in self.corners.iter_mut().zip(corners) {
+            *stored = each!(axis in 3 => each!(half in 2 => axes[axis][half].array()));
+        }
+        (self.live, self.has_quads) = (live, false);
     }
 
     /// A corner of the first or second eight triangles.
@@ -112,10 +116,23 @@ impl Batch {
         each!(axis in 3 => D::new(simd, self.corners[corner][axis][half]))
     }
 
+    /// Leaves these quadrilaterals to [`Self::refill`], as two triangles each.
+    #[cold]
+    pub fn split(&mut self, lanes: u32) {
+        for lane in set_bits(lanes) {
+            let [a, b, c, d] = each!(corner in 4 => self.point(corner, lane));
+            self.pieces.extend([(self.triangles[lane], [a, b, c]), (self.triangles[lane], [c, d, a])]);
+        }
+    }
+
+    fn point(&self, corner: usize, lane: usize) -> DVec3 {
+        each!(axis in 3 => self.corners[corner][axis].as_flattened()[lane]).into()
+    }
+
     /// Replaces the batch with pieces that clipping left over, if there are any.
     #[inline]
     pub fn refill(&mut self) -> bool {
-        self.live = 0;
+        (self.live, self.has_quads) = (0, false);
         for lane in 0..16 {
             let Some((triangle, corners)) = self.pieces.pop() else { break };
             for (axes, point) in self.corners.iter_mut().zip(corners) {
@@ -145,24 +162,15 @@ impl Batch {
         self.live &= !crossed;
     }
 
-    /// Sutherland and Hodgman's clipping, then a fan.
+    /// Clips a lane's triangle, and makes a fan of what is left.
     fn cut(&mut self, lane: usize, keep: &[Form]) {
+        let corners = each!(corner in 3 => self.point(corner, lane));
         let [polygon, next] = &mut self.polygons;
         polygon.clear();
-        polygon
-            .extend(self.corners.iter().map(|axes| DVec3::from(each!(axis in 3 => axes[axis].as_flattened()[lane]))));
+        polygon.extend(corners);
         for plane in keep {
             next.clear();
-            for (index, &from) in polygon.iter().enumerate() {
-                let to = polygon[(index + 1) % polygon.len()];
-                let from_is_kept = plane.at(from) >= 0.0;
-                next.extend(from_is_kept.then_some(from));
-                if from_is_kept != (plane.at(to) >= 0.0) {
-                    // Always from the kept end, so that both triangles on an edge find the same point.
-                    let (kept, lost) = if from_is_kept { (from, to) } else { (to, from) };
-                    next.push(kept + (lost - kept) * (plane.at(kept) / (plane.at(kept) - plane.at(lost))));
-                }
-            }
+            plane.clip(polygon, next);
             std::mem::swap(polygon, next);
         }
         let fan = polygon.windows(2).skip(1).map(|edge| (self.triangles[lane], [polygon[0], edge[0], edge[1]]));

@@ -19,47 +19,66 @@ const PARALLEL: usize = 2048;
 const SAMPLED: usize = 24;
 const BUCKETS: usize = 8;
 
+/// How splits are chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    /// In the middle, which suits items of about one size.
+    Quick,
+    ByArea,
+}
+
 impl Node {
     /// Reorders `items` so that each leaf is a run of at most `capacity` of them. `leaf` turns a run, and its place
     /// among all items, into what the tree stores.
     pub fn build(
         items: &mut [Item],
-        capacity: usize,
+        (capacity, care): (usize, Care),
         leaf: &(impl Fn(usize, &[Item]) -> Leaf + Sync),
     ) -> (Self, Bounds) {
-        build(items, 0, capacity, leaf)
+        let (node, bounds) = build((0, items), (capacity, care), leaf, &mut Vec::new());
+        (*node, bounds)
     }
 }
 
 fn build(
-    items: &mut [Item],
-    offset: usize,
-    capacity: usize,
+    (offset, items): (usize, &mut [Item]),
+    (capacity, care): (usize, Care),
     leaf: &(impl Fn(usize, &[Item]) -> Leaf + Sync),
-) -> (Node, Bounds) {
+    spare: &mut Vec<u32>,
+) -> (Box<Node>, Bounds) {
     let parallel = items.len() > PARALLEL;
     let mut rest = items;
     let mut groups = Vec::with_capacity(16);
-    for range in divide(rest, capacity) {
+    for range in divide(rest, (capacity, care), spare) {
         let group;
         (group, rest) = rest.split_at_mut(range.len());
         groups.push((offset + range.start, group));
     }
-    let finish = |(offset, group): (usize, &mut [Item])| {
-        if group.len() <= capacity {
+    let finish = |spare: &mut Vec<u32>, (offset, group): (usize, &mut [Item])| match group {
+        [item] => (item.bounds, Err(leaf(offset, std::slice::from_ref(item)))),
+        _ if group.len() <= capacity => {
             group.sort_by_cached_key(|item| largest_first(&item.bounds));
-            (Err(leaf(offset, group)), group.iter().fold(Bounds::EMPTY, |all, item| all.join(item.bounds)))
-        } else {
-            let (node, bounds) = build(group, offset, capacity, leaf);
-            (Ok(Box::new(node)), bounds)
+            (group.iter().fold(Bounds::EMPTY, |all, item| all.join(item.bounds)), Err(leaf(offset, group)))
+        }
+        _ => {
+            let (node, bounds) = build((offset, group), (capacity, care), leaf, spare);
+            (bounds, Ok(node))
         }
     };
-    let mut children: Vec<_> =
-        if parallel { groups.into_par_iter().map(finish).collect() } else { groups.into_iter().map(finish).collect() };
+    let children: Vec<_> = if parallel {
+        *spare = Vec::new();
+        groups.into_par_iter().map_init(Vec::new, finish).collect()
+    } else {
+        groups.into_iter().map(|group| finish(spare, group)).collect()
+    };
     // Large things first, here and within each leaf: what they shadow need not meet the small ones.
-    children.sort_by_cached_key(|child| largest_first(&child.1));
-    let (mut node, mut all) = (Node::default(), Bounds::EMPTY);
-    for (index, (child, bounds)) in children.into_iter().enumerate() {
+    let mut keys = [i32::MAX; 16];
+    for ((key, child), index) in keys.iter_mut().zip(&children).zip(0..) {
+        *key = (largest_first(&child.0) >> 1) as i32 & !15 | index;
+    }
+    let (mut node, mut all) = (Box::<Node>::default(), Bounds::EMPTY);
+    for ((bounds, child), key) in children.into_iter().zip(keys) {
+        let index = keys.iter().map(|&other| u32::from(other < key)).sum::<u32>() as usize % 16;
         let (centre, half) = (bounds.centre(), bounds.safe_half());
         for axis in 0..3 {
             (node.centre[axis][index], node.half[axis][index]) = (centre[axis], half[axis]);
@@ -83,7 +102,7 @@ fn largest_first(bounds: &Bounds) -> u32 {
 }
 
 /// Cuts the items into at most 16 runs, in order.
-fn divide(items: &mut [Item], capacity: usize) -> Vec<Range<usize>> {
+fn divide(items: &mut [Item], (capacity, care): (usize, Care), spare: &mut Vec<u32>) -> Vec<Range<usize>> {
     if capacity == 1 && items.len() <= 16 {
         return (0..items.len()).map(|index| index..index + 1).collect();
     }
@@ -96,7 +115,7 @@ fn divide(items: &mut [Item], capacity: usize) -> Vec<Range<usize>> {
         let largest = (0..runs.len()).max_by_key(|&index| runs[index].len());
         let Some(index) = largest.filter(|&index| runs[index].len() > small_enough) else { break };
         let run = runs[index].clone();
-        let middle = run.start + split(&mut items[run.clone()]);
+        let middle = run.start + split(&mut items[run.clone()], care, spare);
         runs[index].end = middle;
         runs.insert(index + 1, middle..run.end);
     }
@@ -104,36 +123,15 @@ fn divide(items: &mut [Item], capacity: usize) -> Vec<Range<usize>> {
 }
 
 /// Reorders two or more items into two and gives the length of the first.
-fn split(items: &mut [Item]) -> usize {
+fn split(items: &mut [Item], care: Care, spare: &mut Vec<u32>) -> usize {
     // An odd stride does not fall into step with the rows of a grid.
-    let sample = || items.iter().step_by((items.len() / SAMPLED) | 1);
-    let centres = sample().fold(Bounds::EMPTY, |all, item| all.join(Bounds::point(item.bounds.centre())));
+    let sample = items.iter().step_by((items.len() / SAMPLED) | 1);
+    let centres = sample.clone().fold(Bounds::EMPTY, |all, item| all.join(Bounds::point(item.bounds.centre())));
     let sides = each!(axis in 3 => centres.high[axis] - centres.low[axis]);
-    let axis = (1..3).fold(0, |longest, axis| if sides[axis] > sides[longest] { axis } else { longest });
-    let scale = BUCKETS as f32 / sides[axis];
-    let place = |item: &Item| (0.5 * (item.bounds.low[axis] + item.bounds.high[axis]) - centres.low[axis]) * scale;
-
-    let mut buckets = [(Bounds::EMPTY, 0.0); BUCKETS];
-    for item in sample() {
-        let bucket = &mut buckets[(place(item) as usize).min(BUCKETS - 1)];
-        *bucket = (bucket.0.join(item.bounds), bucket.1 + 1.0);
-    }
-    let add = |a: (Bounds, f32), b: (Bounds, f32)| (a.0.join(b.0), a.1 + b.1);
-    let mut above = buckets;
-    for index in (1..BUCKETS - 1).rev() {
-        above[index] = add(above[index], above[index + 1]);
-    }
-    let (mut below, mut best) = (buckets[0], (f32::INFINITY, 0.5 * BUCKETS as f32));
-    for index in 1..BUCKETS {
-        let cost = below.0.area() * below.1 + above[index].0.area() * above[index].1;
-        if cost < best.0 {
-            best = (cost, index as f32);
-        }
-        below = add(below, buckets[index]);
-    }
-
-    let (cut, side) = (2.0 * centres.low[axis] + 2.0 * best.1 / scale, axis % 4);
-    let mut first = partition(items, |item| item.bounds.low[side] + item.bounds.high[side] < cut);
+    let axis = (1..3).fold(0, |longest, axis| if sides[axis] > sides[longest] { axis } else { longest }) % 4;
+    let share = if care == Care::Quick { 0.5 } else { best_share(sample, axis, centres) };
+    let cut = 2.0 * (centres.low[axis] + share * sides[axis]);
+    let mut first = partition(items, spare, |item| item.bounds.low[axis] + item.bounds.high[axis] < cut);
     // A very lopsided split would make the tree deep and its building quadratic.
     if first.min(items.len() - first) <= items.len() / 64 {
         first = items.len() / 2;
@@ -144,14 +142,43 @@ fn split(items: &mut [Item]) -> usize {
     first
 }
 
-/// Moves the items that pass to the front, and counts them. Hoare's way, which moves nothing that is in order.
+/// How far along an axis of the box around their `centres` it costs least to cut some items apart.
 #[inline(always)]
-fn partition(items: &mut [Item], passes: impl Fn(&Item) -> bool) -> usize {
-    let (mut first, mut end) = (0, items.len());
-    loop {
-        first += items[first..end].iter().position(|item| !passes(item)).unwrap_or(end - first);
-        let Some(last) = items[first..end].iter().rposition(&passes) else { return first };
-        items.swap(first, first + last);
-        (first, end) = (first + 1, first + last);
+fn best_share<'a>(items: impl Iterator<Item = &'a Item>, axis: usize, centres: Bounds) -> f32 {
+    let scale = BUCKETS as f32 / (centres.high[axis] - centres.low[axis]);
+    let mut buckets = [(Bounds::EMPTY, 0.0); BUCKETS];
+    for item in items {
+        let place = (0.5 * (item.bounds.low[axis] + item.bounds.high[axis]) - centres.low[axis]) * scale;
+        let bucket = &mut buckets[(place as usize).min(BUCKETS - 1)];
+        *bucket = (bucket.0.join(item.bounds), bucket.1 + 1.0);
     }
+    let add = |a: (Bounds, f32), b: (Bounds, f32)| (a.0.join(b.0), a.1 + b.1);
+    let mut above = buckets;
+    for index in (1..BUCKETS - 1).rev() {
+        above[index] = add(above[index], above[index + 1]);
+    }
+    let (mut below, mut best) = (buckets[0], (f32::INFINITY, BUCKETS / 2));
+    for index in 1..BUCKETS {
+        let cost = below.0.area() * below.1 + above[index].0.area() * above[index].1;
+        if cost < best.0 {
+            best = (cost, index);
+        }
+        below = add(below, buckets[index]);
+    }
+    best.1 as f32 / BUCKETS as f32
+}
+
+/// Moves the items that pass to the front, and counts them. No branch depends on an item.
+#[inline(always)]
+fn partition(items: &mut [Item], places: &mut Vec<u32>, passes: impl Fn(&Item) -> bool) -> usize {
+    places.resize(places.len().max(2 * items.len()), 0);
+    let (passing, failing) = places.split_at_mut(items.len());
+    let mut count = 0;
+    for (place, item) in items.iter().enumerate() {
+        (passing[count], failing[place - count]) = (place as u32, place as u32);
+        count += usize::from(passes(item));
+    }
+    let strays = &passing[passing[..count].partition_point(|&place| (place as usize) < count)..count];
+    strays.iter().zip(failing).for_each(|(&late, early)| items.swap(late as usize, *early as usize));
+    count
 }

@@ -56,6 +56,21 @@ impl Form {
         [middle - reach, middle + reach]
     }
 
+    /// Appends the corners of that part of a convex polygon where this is not negative (Sutherland and Hodgman).
+    pub fn clip(&self, polygon: &[DVec3], kept: &mut Vec<DVec3>) {
+        let Some(&first) = polygon.first() else { return };
+        let mut from = (first, self.at(first));
+        for to in polygon[1..].iter().chain([&first]).map(|&point| (point, self.at(point))) {
+            kept.extend((from.1 >= 0.0).then_some(from.0));
+            if (from.1 >= 0.0) != (to.1 >= 0.0) {
+                // Always from the kept end, so that both triangles on an edge find the same point.
+                let (inner, outer) = if from.1 >= 0.0 { (from, to) } else { (to, from) };
+                kept.push(inner.0 + (outer.0 - inner.0) * (inner.1 / (inner.1 - outer.1)));
+            }
+            from = to;
+        }
+    }
+
     #[inline(always)]
     pub fn rounded(&self) -> RoundedForm {
         let slope = self.slope.as_vec3();

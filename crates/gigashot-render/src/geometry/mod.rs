@@ -10,7 +10,7 @@ mod tree;
 
 pub use batch::Batch;
 pub use bounds::Bounds;
-pub use build::Item;
+pub use build::{Care, Item};
 pub use form::{Form, RoundedForm};
 pub use shape::Shape;
 pub use tree::{Child, Leaf, Node};

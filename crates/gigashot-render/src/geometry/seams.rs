@@ -3,18 +3,19 @@
 use gigashot_scene::Mesh;
 
 pub struct Seams {
-    /// The least vertex in use: many meshes may share one array.
-    first: u32,
-    /// A bit for each vertex from there on.
+    /// A bit for each triangle with a corner on one.
     bits: Vec<u64>,
 }
 
 impl Seams {
     /// In a closed fan around a vertex, each neighbour follows it once and comes before it once.
     pub fn new(mesh: &Mesh) -> Self {
-        let vertices = mesh.triangles.as_flattened().iter();
-        let (first, last) =
-            vertices.fold((u32::MAX, 0), |(first, last), &vertex| (first.min(vertex), last.max(vertex)));
+        // Many meshes may share one array of vertices.
+        let ends = |(first, last): (u32, u32), &vertex: &u32| (first.min(vertex), last.max(vertex));
+        let (first, last) = match mesh.triangles.as_flattened() {
+            corners if corners.len() >= mesh.positions.len() => (0, mesh.positions.len() as u32 - 1),
+            corners => corners.iter().fold((u32::MAX, 0), ends),
+        };
         let mut balances = vec![0_u32; last.saturating_sub(first) as usize + 1];
         for &[a, b, c] in mesh.triangles.iter() {
             for [vertex, next, previous] in [[a, b, c], [b, c, a], [c, a, b]] {
@@ -22,18 +23,17 @@ impl Seams {
                 *balance = balance.wrapping_add(next).wrapping_sub(previous);
             }
         }
-        let word =
-            |balances: &[u32]| balances.iter().rev().fold(0, |word, &balance| word << 1 | u64::from(balance != 0));
-        Self { first, bits: balances.chunks(64).map(word).collect() }
+        let touches =
+            |corners: &[u32; 3]| corners.iter().fold(0, |any, vertex| any | balances[(vertex - first) as usize]) != 0;
+        let word = |triangles: &[[u32; 3]]| {
+            triangles.iter().rev().fold(0, |word, corners| word << 1 | u64::from(touches(corners)))
+        };
+        Self { bits: mesh.triangles.chunks(64).map(word).collect() }
     }
 
     /// Whether a triangle has a corner on a seam.
     #[inline(always)]
-    pub fn touch(&self, triangle: [u32; 3]) -> bool {
-        let [a, b, c] = each!(corner in 3 => {
-            let vertex = triangle[corner] - self.first;
-            self.bits[vertex as usize / 64] >> (vertex % 64)
-        });
-        (a | b | c) & 1 != 0
+    pub fn touch(&self, triangle: u32) -> bool {
+        self.bits[triangle as usize / 64] >> (triangle % 64) & 1 != 0
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 
+use gigashot_lanes::prefetch;
 use gigashot_scene::Mesh;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Bounds, Item, Leaf, Node, seams::Seams};
+use super::{Bounds, Care, Item, Leaf, Node, seams::Seams};
 use crate::strokes::Cloud;
 
 /// Triangles in a leaf.
@@ -22,8 +23,10 @@ pub struct Shape {
     /// The triangle at each place in the leaves; empty where that is the mesh's own order.
     pub order: Vec<u32>,
     /// For each corner and axis, the coordinate at each place in the leaves; or empty. With these, both they and
-    /// `order` have 15 spare entries.
-    pub corners: [[Vec<f32>; 3]; 3],
+    /// `order` have 15 spare entries. An aspect has four corners.
+    pub corners: Vec<[Vec<f32>; 3]>,
+    /// Of an aspect for the eye: at each place, [`crate::surface::Anchored::fourth`].
+    pub fourths: Vec<Option<[f32; 2]>>,
     pub seams: OnceLock<Seams>,
     /// The points that the leaves hold, if the mesh has those.
     pub cloud: Option<Box<Cloud>>,
@@ -35,13 +38,55 @@ impl Shape {
     pub fn new(mesh: &Mesh, thorough: bool) -> Self {
         let mut shape = Self::of_triangles(&mesh.positions, &mesh.triangles, thorough);
         if thorough && !shape.order.is_empty() && shape.order.len() <= MOST_COPIED {
-            shape.order.extend_from_within(..RUN - 1);
-            shape.corners = each!(corner in 3 => each!(axis in 3 => {
-                let value = |&triangle: &u32| mesh.positions[mesh.triangles[triangle as usize][corner] as usize][axis];
-                shape.order.iter().map(value).collect()
-            }));
+            let corners =
+                Vec::from_iter(shape.order.iter().map(|&triangle| each!(at in 3 => 3 * triangle as usize + at)));
+            shape.copy_corners(mesh, &corners);
         }
         shape
+    }
+
+    /// For convex quadrilaterals of a mesh's corners: three times a triangle, plus the place there. `boxed` gives a
+    /// corner in the space that the boxes are to have. Gives also the rings in the order of the leaves.
+    pub fn of_rings(mesh: &Mesh, rings: &[[usize; 4]], boxed: impl Fn(usize) -> DVec3) -> (Self, Vec<[usize; 4]>) {
+        let item = |(id, ring): (u32, &[usize; 4])| {
+            let points = ring.iter().map(|&corner| Bounds::point(boxed(corner).as_vec3().into()));
+            Item { bounds: points.fold(Bounds::EMPTY, Bounds::join), id }
+        };
+        let mut items = Vec::from_iter((0..).zip(rings).map(item));
+        let leaf = |place: usize, items: &[Item]| Leaf { first: place as u32, count: items.len() as u32 };
+        let (root, bounds) = Node::build(&mut items, (RUN, Care::ByArea), &leaf);
+        let mut shape = Self { root, extent: bounds.extent(), ..Self::default() };
+        let rings = Vec::from_iter(items.iter().map(|item| rings[item.id as usize]));
+        shape.copy_corners(mesh, &rings);
+        (shape, rings)
+    }
+
+    fn copy_corners<const N: usize>(&mut self, mesh: &Mesh, polygons: &[[usize; N]]) {
+        let (vertices, padded) = (mesh.triangles.as_flattened(), || polygons.iter().chain(&[[0; N]; RUN - 1]));
+        self.order = padded().map(|polygon| (polygon[0] / 3) as u32).collect();
+        let values = |at: usize, axis: usize| {
+            padded().map(|polygon| mesh.positions[vertices[polygon[at]] as usize][axis]).collect()
+        };
+        self.corners = (0..N).map(|at| each!(axis in 3 => values(at, axis))).collect();
+    }
+
+    /// Starts to fetch the vertices of the next leaf, and the triangles of the one after, if they are the mesh's own.
+    #[inline(always)]
+    pub fn prefetch(&self, mesh: &Mesh, [next, later]: [Option<Leaf>; 2]) {
+        if !self.order.is_empty() {
+            return;
+        }
+        let (triangles, positions, uvs) =
+            (&*mesh.triangles, &*mesh.positions, mesh.uvs[0].as_deref().unwrap_or_default());
+        if let Some(Leaf { first, .. }) = later {
+            [0, 5, 10, 15].into_iter().for_each(|step| prefetch(triangles, first as usize + step));
+        }
+        if let Some(Leaf { first, count }) = next {
+            for vertex in [0, count / 2, count - 1].into_iter().flat_map(|step| triangles[(first + step) as usize]) {
+                prefetch(positions, vertex as usize);
+                prefetch(uvs, vertex as usize);
+            }
+        }
     }
 
     pub fn seams(&self, mesh: &Mesh) -> &Seams {
@@ -58,10 +103,11 @@ impl Shape {
         let run = if in_runs { RUN } else { 1 };
         let item = |(id, run): (usize, &[[u32; 3]])| Item { bounds: bounds(positions, run), id: id as u32 };
         let mut items: Vec<Item> = triangles.par_chunks(run).with_min_len(1024).enumerate().map(item).collect();
-        let (root, bounds) = Node::build(&mut items, RUN / run, &|place, items| {
-            let first = if in_runs { items[0].id as usize * RUN } else { place };
-            Leaf { first: first as u32, count: (items.len() * run).min(triangles.len() - first) as u32 }
-        });
+        let (root, bounds) =
+            Node::build(&mut items, if in_runs { (1, Care::Quick) } else { (RUN, Care::ByArea) }, &|place, items| {
+                let first = if in_runs { items[0].id as usize * RUN } else { place };
+                Leaf { first: first as u32, count: (items.len() * run).min(triangles.len() - first) as u32 }
+            });
         let order = if in_runs { Vec::new() } else { items.iter().map(|item| item.id).collect() };
         Self { root, extent: bounds.extent(), order, ..Self::default() }
     }
@@ -82,6 +128,6 @@ fn runs_are_compact(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> bool {
         together += bounds(positions, run).area();
         apart += run.chunks(1).map(|triangle| bounds(positions, triangle).area()).sum::<f32>();
     }
-    // A diagonal strip of a regular grid gives 4.
-    together <= 6.0 * apart
+    // A strip of a regular grid gives 4 if it runs diagonally, and up to 10 on a steep slope.
+    together <= 16.0 * apart
 }

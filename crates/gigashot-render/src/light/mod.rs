@@ -36,7 +36,7 @@ pub struct Lighting<'a> {
 
 impl<'a> Lighting<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        let hard = if job.settings.shadows && job.settings.sun_size == 0.0 { job.suns.len() } else { 0 };
+        let hard = if job.settings.has_hard_shadows() { job.suns.len() } else { 0 };
         let (shadows, tracer, ambient, arrivals) = Default::default();
         Self { shadows, tracer, darkness: vec![Darkness::default(); hard], ambient, arrivals }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use gigashot_lanes::Isa;
 use gigashot_scene::{AlphaMode, Layers, Material, Sampler, Texture, Wrap};
+use rayon::prelude::*;
 
 use crate::{
     Stage, Style,
@@ -74,6 +75,8 @@ pub struct Program {
     /// Whether its colour comes from the style's ramp.
     pub is_ramped: bool,
     pub maps: [Option<Map>; ROLES],
+    /// All from here on are `None`.
+    pub map_count: usize,
     pub channels: Vec<Channel>,
     /// Whether some mesh with this material has vertex colours.
     pub has_colours: bool,
@@ -154,19 +157,20 @@ pub fn compile(
     isa: Isa,
 ) -> Result<(Vec<Program>, Textures), ScratchError> {
     let scene = stage.scene();
-    let materials: Vec<_> = scene.materials().iter().map(|material| styles::styled(material, style)).collect();
-    let wanted: Vec<_> = materials.iter().zip(seen).map(|((material, _), &seen)| textures(material, seen)).collect();
-    let uses: Vec<_> = wanted.iter().map(|maps| maps.iter().flatten().copied().collect()).collect();
-    let textures = stage.textures.load(stage, projection, &uses, isa)?;
+    let all =
+        || scene.materials().par_iter().with_min_len(256).map(|material| styles::styled(material, style)).zip(seen);
+    let uses: Vec<_> =
+        all().map(|((material, _), &seen)| textures(&material, seen).into_iter().flatten().collect()).collect();
+    let loaded = stage.textures.load(stage, projection, &uses, isa)?;
 
-    let mut has_colours = vec![false; wanted.len()];
+    let mut has_colours = vec![false; uses.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());
-    let programs = materials.into_iter().zip(wanted).zip(has_colours).map(|((material, wanted), has_colours)| {
-        let found =
-            wanted.map(|map| map.and_then(|(texture, content)| Some((texture, textures.get(&texture, content)?))));
+    let programs = all().zip(has_colours).map(|((material, &seen), has_colours)| {
+        let found = textures(&material.0, seen)
+            .map(|map| map.and_then(|(texture, content)| Some((texture, loaded.get(&texture, content)?))));
         Program::new(material, found, has_colours)
     });
-    Ok((programs.collect(), textures))
+    Ok((programs.collect(), loaded))
 }
 
 impl Program {
@@ -225,6 +229,7 @@ impl Program {
         Self {
             is_sheet: material.unlit && !is_ramped && !has_colours,
             may_be_smooth: !is_layered && !is_ramped && maps[free_maps..].iter().all(Option::is_none),
+            map_count: maps.iter().rposition(Option::is_some).map_or(0, |last| last + 1),
             material,
             is_ramped,
             maps,
@@ -244,6 +249,12 @@ impl Program {
     #[inline(always)]
     pub fn is_blended(&self) -> bool {
         self.is_cut_out && self.material.alpha == AlphaMode::Blend
+    }
+
+    /// Whether it may make a [`crate::visibility::Sheet`], and has no washes to make instead.
+    #[inline(always)]
+    pub fn may_fill_bins(&self) -> bool {
+        self.is_sheet && !self.is_cut_out && !self.may_be_smooth
     }
 
     /// Whether it is opaque, or blended with an alpha that may reach a half.

@@ -27,6 +27,8 @@ pub struct Attributes {
     /// A point of the nearest surface, from the eye, so that `f32` is most precise where pixels are smallest.
     pub origin: DVec3,
     pub tangents: Vec<Plane>,
+    /// The unit normal and tangent of a surface that needs a tangent, if they are the same all over it.
+    pub flats: Vec<Option<[[f32; 4]; 2]>>,
     pub colours: Vec<Plane>,
     /// See [`super::relief`].
     pub heights: Vec<Plane>,
@@ -43,13 +45,14 @@ fn put<T: Copy + Default>(table: &mut Vec<T>, index: usize, entry: T) {
 }
 
 impl Attributes {
+    /// The surfaces before `first` are prepared already.
     #[inline(never)]
-    pub fn prepare<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>) {
+    pub fn prepare<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>, first: usize) {
         outlined!(simd, {
             if bin.job.needs_places {
                 self.place(bin);
             }
-            for (index, surface) in bin.fragments.surfaces.iter().enumerate() {
+            for (index, surface) in bin.fragments.surfaces.iter().enumerate().skip(first) {
                 let (placed, anchored) = (&bin.visibility.drawn[surface.drawn].placed, &surface.anchored);
                 let program = &bin.job.set.programs[placed.mesh.material];
                 if let Some(normals) = surface.normals {
@@ -69,10 +72,12 @@ impl Attributes {
                 for (table, channel) in self.uvs.iter_mut().zip(&program.channels) {
                     put(table, index, anchored.uv(placed.mesh, channel));
                 }
+                put(&mut self.flats, index, None);
                 if let Some(channel) = &program.tangent_channel {
                     let matrix = &bin.fragments.normal_matrices[surface.drawn];
                     let corners = tangents(surface, placed, matrix, channel);
                     put(&mut self.tangents, index, anchored.plane(corners));
+                    self.flats[index] = surface.normals.and_then(|normals| flat(normals, corners));
                 }
             }
         })
@@ -98,6 +103,15 @@ impl Attributes {
     }
 }
 
+#[inline(always)]
+fn flat([normal, normals @ ..]: [Vec3; 3], [tangent, tangents @ ..]: [Vec4; 3]) -> Option<[[f32; 4]; 2]> {
+    (normals == [normal; 2] && tangents.iter().all(|other| other.abs_diff_eq(tangent, 1e-6))).then(|| {
+        let normal = normal.unit();
+        let along = (tangent.truncate() - normal * tangent.truncate().dot(normal)).unit();
+        [normal.extend(0.0).into(), along.extend(tangent.w).into()]
+    })
+}
+
 fn constants(bin: Bin<'_, '_>, placed: &Placed<'_>) -> [f32; 4] {
     let (node, axes) =
         (bin.job.set.stage.scene().instances()[placed.instance as usize].node, &placed.transform.matrix3);
@@ -114,10 +128,10 @@ fn tangents(surface: &Surface, placed: &Placed<'_>, matrix: &NormalMatrix, chann
     let mirror = if matrix.is_mirrored { -1.0 } else { 1.0 };
     let to_world = |tangent: glam::DVec3| (placed.transform.matrix3 * tangent).unit().as_vec3() * side;
     if let (Some(given), Some(_)) = (&placed.mesh.tangents, &placed.mesh.normals) {
-        let given = anchored.corners(given);
+        let (given, turn) = (anchored.corners(given), matrix.turn * side);
         return each!(corner in 3 => {
             let [x, y, z, sign] = given[corner];
-            to_world(Vec3::new(x, y, z).as_dvec3()).extend(if sign < 0.0 { -mirror * side } else { mirror * side })
+            (turn * Vec3::new(x, y, z)).unit().extend(if sign < 0.0 { -mirror * side } else { mirror * side })
         });
     }
     let [_, first, second] = anchored.uv_edges(placed.mesh, channel);

@@ -57,7 +57,7 @@ impl<'a> Shader<'a> {
         queues: &mut dyn Iterator<Item = (Option<usize>, &[Packet])>,
         mut sink: Sink<'_>,
     ) {
-        let lanes = self.lanes.get_or_insert_with(|| Box::new(([Point::zero(simd); RUN], Reader::new(simd))));
+        let lanes = self.lanes.get_or_insert_with(|| new_lanes(simd));
         let (points, reader): &mut ([Point<S>; RUN], Reader<S>) =
             lanes.downcast_mut().expect("a job has one instruction set");
         outlined!(simd, {
@@ -93,6 +93,12 @@ impl<'a> Shader<'a> {
     }
 }
 
+/// Apart, or its room on the stack would be probed at every bin.
+#[inline(never)]
+fn new_lanes<S: Simd>(simd: S) -> Box<dyn Any> {
+    Box::new(([Point::zero(simd); RUN], Reader::new(simd)))
+}
+
 /// Packets of one material, on their way through the steps.
 struct Run<'a, 'b, S: Simd> {
     simd: S,
@@ -123,7 +129,8 @@ impl<'a, 'b, S: Simd> Run<'a, 'b, S> {
         let (simd, pattern) = (self.simd, &self.bin.job.pattern);
         if let Sink::Trials(trials) = sink {
             for (point, trial) in self.points.iter_mut().zip(&trials[self.first..]) {
-                point.pixel = each!(axis in 2 => F::new(simd, trial.pixels[axis]));
+                (point.pixel, point.samples) =
+                    (each!(axis in 2 => F::new(simd, trial.pixels[axis])), F::splat(simd, 1.0));
             }
             return;
         }

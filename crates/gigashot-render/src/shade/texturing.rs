@@ -1,9 +1,10 @@
 //! The steps that find a material's colour and normal at each fragment.
 
-use gigashot_lanes::{Simd, outlined};
+use gigashot_lanes::{F, Simd, outlined};
 
 use super::{Run, attributes::Attributes};
 use crate::{
+    grid::set_bits,
     material::{Map, Program, Role},
     surface::Picker,
     vector::{choose, dot, inverse_sqrt, normalise, splat},
@@ -19,7 +20,7 @@ impl<S: Simd> Run<'_, '_, S> {
         let mut located: Option<(usize, &Map)> = None;
         outlined!(
             simd,
-            for (role, map) in program.maps.iter().enumerate() {
+            for (role, map) in program.maps[..program.map_count].iter().enumerate() {
                 // Under a flat colour the first map is there only for its holes.
                 let is_read = role != Role::BaseColour as usize || program.material.flat_colour.is_none();
                 let Some(map) = map.as_ref().filter(|_| is_read) else { continue };
@@ -36,16 +37,17 @@ impl<S: Simd> Run<'_, '_, S> {
                     for (packet, point) in self.each() {
                         let (uv, slopes) = Picker::new(simd, &packet.surfaces)
                             .with_slopes(&attributes.uvs[map.channel], &point.offset);
-                        point.spot.aim(texels, sampler, &point.pixel, uv, slopes);
+                        point.spot.aim(texels, sampler, (&point.pixel, &point.samples), uv, slopes);
                     }
                     self.reader.clear();
+                    let later = program.maps[role..program.map_count].iter().flatten();
+                    let stores = later.clone().take_while(|later| later.lies_like(map)).count();
                     for point in self.points.iter() {
                         self.reader.locate(texels, sampler, &point.spot);
-                    }
-                    for later in program.maps[role..].iter().flatten().take_while(|later| later.lies_like(map)) {
-                        self.reader.prefetch(&later.texels);
+                        later.clone().take(stores).for_each(|later| self.reader.prefetch(&later.texels));
                     }
                 }
+                self.reader.fetch(texels);
                 for (packet, point) in self.points.iter_mut().enumerate() {
                     point.maps[role] = self.reader.read(packet, texels);
                     if role == Role::Normal as usize {
@@ -73,13 +75,27 @@ impl<S: Simd> Run<'_, '_, S> {
 
     #[inline(always)]
     pub(super) fn find_normals(&mut self, simd: S, program: &Program, attributes: &Attributes) {
-        for (packet, point) in self.each() {
-            let [x, y, z, variance] = Picker::new(simd, &packet.surfaces).values(&attributes.normals, &point.offset);
+        // A bit for each packet that is not one flat surface.
+        let mut curved = 0;
+        for (at, (packet, point)) in self.each().enumerate() {
+            let (picker, first) = (Picker::new(simd, &packet.surfaces), packet.surfaces[0] as usize);
+            if picker.is_uniform
+                && let Some([normal, tangent]) = attributes.flats[first]
+            {
+                point.normal = each!(axis in 3 => F::splat(simd, normal[axis]));
+                point.tangent = each!(axis in 3 => F::splat(simd, tangent[axis]));
+                (point.smooth_normal, point.blur, point.handedness) =
+                    (point.normal, F::splat(simd, 0.0), F::splat(simd, tangent[3]));
+                continue;
+            }
+            let [x, y, z, variance] = picker.values(&attributes.normals, &point.offset);
             // Slopes into the distance go as the square of the stretch.
             let slope = point.offset.stretch * point.offset.stretch;
             (point.normal, point.blur) = ([x, y, z], variance * 0.4 * (slope * slope));
+            curved |= 1 << at;
         }
-        for point in self.points.iter_mut() {
+        for at in set_bits(curved) {
+            let point = &mut self.points[at];
             let scale = inverse_sqrt(dot(point.normal, point.normal));
             point.normal = each!(axis in 3 => point.normal[axis] * scale);
             point.blur = (point.blur * scale * scale).min(WIDEST_BLUR);
@@ -88,15 +104,16 @@ impl<S: Simd> Run<'_, '_, S> {
         if program.tangent_channel.is_none() {
             return;
         }
-        for (packet, point) in self.each() {
-            let [x, y, z, sign] = Picker::new(simd, &packet.surfaces).values(&attributes.tangents, &point.offset);
+        for at in set_bits(curved) {
+            let (picker, point) = (Picker::new(simd, &self.packets[at].surfaces), &mut self.points[at]);
+            let [x, y, z, sign] = picker.values(&attributes.tangents, &point.offset);
             let (normal, tangent) = (point.normal, [x, y, z]);
             let along = -dot(tangent, normal);
             point.tangent = each!(axis in 3 => normal[axis].mul_add(along, tangent[axis]));
             point.handedness = choose(sign.lt(0.0), -1.0, 1.0);
         }
-        for point in self.points.iter_mut() {
-            point.tangent = normalise(point.tangent);
+        for at in set_bits(curved) {
+            self.points[at].tangent = normalise(self.points[at].tangent);
         }
         if program.map(Role::Normal).is_none() {
             return;

@@ -10,11 +10,15 @@ use crate::{
 };
 
 /// For each of 16 casters, the lines around its shadow on a patch: a point of the bin is inside where no
-/// `[0] * x + [1] * y + [2]` is negative. Four bound it exactly. Two more cut off its ends, since a rectangle may
-/// touch each side of a thin shadow far beyond those.
+/// `[0] * x + [1] * y + [2]` is negative. Five bound it exactly. One more cuts off an end, since a rectangle may
+/// touch each side of a thin shadow far beyond that.
 #[derive(Default)]
 #[repr(C, align(64))]
-pub struct Lines([[Sixteen<f32>; 3]; LINES]);
+pub struct Lines {
+    terms: [[Sixteen<f32>; 3]; LINES],
+    /// For each caster, and each stamp of the block in hand: a bit for each bounding line that may cross it.
+    pub crossing: Sixteen<Sixteen<i32>>,
+}
 
 pub const LINES: usize = 6;
 
@@ -23,7 +27,7 @@ impl Lines {
     #[inline(always)]
     pub fn find<S: Simd>(&mut self, simd: S, casters: &Casters, [x, y, tilt @ ..]: [f32; 4], position: &Plane) {
         let rows = each!(row in 3 => each!(axis in 3 => F::splat(simd, position[row][axis])));
-        for (side, line) in self.0.iter_mut().enumerate() {
+        for (side, line) in self.terms.iter_mut().enumerate() {
             let [u, v, w, offset] = casters.side(simd, side);
             let changes = each!(row in 3 => {
                 let change = u.mul_add(rows[row][0], v * rows[row][1]);
@@ -39,14 +43,14 @@ impl Lines {
     /// One caster's line in every lane.
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, line: usize, caster: usize) -> Triple<S> {
-        each!(term in 3 => F::splat(simd, self.0[line][term][caster]))
+        each!(term in 3 => F::splat(simd, self.terms[line][term][caster]))
     }
 
     /// A bit for each caster whose shadow may touch a rectangle, given as the middle and half sides.
     #[inline(always)]
     pub fn may_touch<S: Simd>(&self, [middle, half]: [[F<S>; 2]; 2]) -> u32 {
         let mut room = F::splat(half[0].simd(), 0.0);
-        for line in &self.0 {
+        for line in &self.terms {
             let line = load(room.simd(), line);
             room = half[0].mul_add(line[0].abs(), half[1].mul_add(line[1].abs(), at(line, middle))).min(room);
         }

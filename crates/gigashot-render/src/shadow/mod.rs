@@ -1,9 +1,9 @@
 //! Exact sun shadows: each visible sample is tested against the triangles themselves, with no map between.
 //!
-//! In the light's space every ray runs along the third axis, and what a triangle shadows is a prism: three edges and
+//! In the light's space every ray runs along the third axis, and what a triangle shadows is a prism: its edges and
 //! a plane. The scene's trees are walked once a bin against the boxes of its receivers, which are of two kinds.
 //!
-//! - A *patch* is the surfaces in one plane. A prism cuts it in four lines, which are drawn in the image like a triangle's edges.
+//! - A *patch* is the surfaces in one plane. A prism cuts it in lines, which are drawn in the image like a triangle's edges.
 //! - A *cloud* is loose points, sorted into tight bundles: the samples of surfaces that are tiny or not flat.
 
 mod casters;
@@ -11,7 +11,6 @@ mod cloud;
 mod darkness;
 mod holes;
 mod lines;
-mod order;
 mod patch;
 mod planes;
 mod receivers;
@@ -39,7 +38,7 @@ impl<'a> Shadows<'a> {
         darkness.clear();
         if let Some(space) = space::LightSpace::new(bin, toward) {
             self.receivers.gather(simd, bin, &space);
-            self.walk.darken(simd, bin, &space, &mut self.receivers, darkness);
+            self.walk.darken(simd, bin, (&space, bin.job.set.outlook.of_sun(toward)), &mut self.receivers, darkness);
         }
     }
 }

@@ -153,7 +153,7 @@ impl Patch {
         &self,
         simd: S,
         (place, block): (usize, &mut Block),
-        (lines, casters): (&Lines, u32),
+        (lines, casters): (&mut Lines, u32),
         canvas: &mut Canvas<'_, '_>,
     ) {
         let [middles, halves] =
@@ -161,16 +161,18 @@ impl Patch {
         // For each stamp, a bit for each caster that may touch it, and the most room that it has inside one.
         let (mut touching, mut room) = (I::splat(simd, 0), F::splat(simd, -1.0));
         for caster in set_bits(casters) {
-            let (mut most, mut least) = (F::splat(simd, 0.0), F::splat(simd, 0.0));
+            let (mut most, mut least, mut sides) = (F::splat(simd, 0.0), F::splat(simd, 0.0), I::splat(simd, 0));
             for side in 0..LINES {
                 let line = lines.of(simd, side, caster);
                 let (middle, reach) = (at(line, middles), reach(line, halves));
                 most = (middle + reach).min(most);
                 if side <= PLANE {
                     least = (middle - reach).min(least);
+                    sides = sides | (middle - reach).to_bits().shr_unsigned(31) << side as u32;
                 }
             }
             (touching, room) = (touching | most.ge(0.0).keep(I::splat(simd, 1 << caster)), room.max(least));
+            lines.crossing[caster] = sides.array();
         }
         if !canvas.holes.may_exist() {
             let outright = block.stamps & room.ge(0.0).bits() & canvas.planes.whole(simd, place, self.slot);
@@ -179,7 +181,9 @@ impl Patch {
         }
         let (touched, touching) = (block.stamps & touching.gt(0).bits(), touching.array());
         for cell in set_bits(touched) {
-            let lit = self.darken_stamp(simd, 16 * place + cell, (lines, touching[cell] as u32), canvas);
+            let lit = with_samples!(count = canvas.bin.job.pattern.count => {
+                self.darken_stamp(simd, [16 * place + cell, count], (lines, touching[cell] as u32), canvas)
+            });
             let [middle, half] = rectangle(lit, stamp_corner(16 * place + cell), 1);
             for axis in 0..2 {
                 (block.middles[axis][cell], block.halves[axis][cell]) = (middle[axis], half[axis]);
@@ -193,7 +197,7 @@ impl Patch {
     fn darken_stamp<S: Simd>(
         &self,
         simd: S,
-        stamp: usize,
+        [stamp, samples]: [usize; 2],
         (lines, casters): (&Lines, u32),
         canvas: &mut Canvas<'_, '_>,
     ) -> u32 {
@@ -203,12 +207,15 @@ impl Patch {
         let before = I::new(simd, *stored);
         let (mut lit, [x, y]) = (own & (before ^ -1), each!(axis in 2 => F::new(simd, pattern.offsets[axis])));
         for caster in set_bits(casters) {
-            let sides = each!(side in 4 => lines.of(simd, side, caster));
-            let to_sample = each!(side in 4 => x.mul_add(sides[side][0], y * sides[side][1]).array());
-            let (values, mut outside) = (each!(side in 4 => at(sides[side], pixels)), I::splat(simd, 0));
-            for sample in (0..pattern.count).rev() {
-                let [a, b, c, d] = each!(side in 4 => (values[side] + to_sample[side][sample & 15]).to_bits());
-                outside = outside + outside - (((a | b) | (c | d)) >> 31);
+            let mut outside = I::splat(simd, 0);
+            for side in set_bits(lines.crossing[caster][stamp % 16] as u32) {
+                let line = lines.of(simd, side, caster);
+                let (values, to_sample) = (at(line, pixels), x.mul_add(line[0], y * line[1]).array());
+                let mut beyond = I::splat(simd, 0);
+                for sample in (0..samples).rev() {
+                    beyond = beyond + beyond - ((values + to_sample[sample & 15]).to_bits() >> 31);
+                }
+                outside = outside | beyond;
             }
             if canvas.holes.may_exist() {
                 for sample in 0..pattern.count {

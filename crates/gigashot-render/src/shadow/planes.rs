@@ -102,6 +102,6 @@ impl Planes {
                 *row = I::new(simd, source.slots).gather(&self.slots).array();
             }
         }
-        coverage(simd, rows.iter(), slot)
+        with_samples!(count = rows.len() => coverage(simd, rows[..count].iter(), slot))
     }
 }

@@ -16,8 +16,9 @@ use super::{
 use crate::{geometry::Bounds, job::Bin};
 
 /// A patch meets each caster by itself, while a point costs the same however many there are, and casters tend to be
-/// as many as surfaces. So a patch must show in the square of their number over this many stamps; measured on cities.
-const CROWDING: usize = 3000;
+/// as many as surfaces. So a patch must show in their number over the first of these in stamps, and in its cube
+/// over the second; measured on cities and smooth models.
+const CROWDING: [usize; 2] = [24, 10_000_000];
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -92,7 +93,8 @@ impl Receivers {
             self.is_loose.clear();
             self.planes.find(simd, bin, &self.surfaces);
             let (surfaces, planes) = (&bin.fragments.surfaces, &self.planes);
-            let least_stamps = (surfaces.len().pow(2) / CROWDING) as u32;
+            let least_stamps =
+                (surfaces.len() / CROWDING[0]).max(surfaces.len().saturating_pow(3) / CROWDING[1]) as u32;
             self.bounds.clear();
             self.bounds.resize(surfaces.len(), Bounds::EMPTY);
             for (index, (&leader, &facing)) in planes.leaders.iter().zip(&self.surfaces.facings).enumerate() {

@@ -20,10 +20,7 @@ impl LightSpace {
         let nearest = lit.min_by(|a, b| a.anchored.w.total_cmp(&b.anchored.w))?;
         let origin =
             bin.visibility.drawn[nearest.drawn].placed.transform.transform_point3(nearest.anchored.position()[0]);
-        // With the first axis level, the ground and upright things keep tight boxes.
-        let across =
-            bin.job.settings.up.cross(toward).try_normalize().unwrap_or_else(|| toward.any_orthonormal_vector());
-        let rotation = DMat3::from_cols(across, toward.cross(across), toward).transpose();
+        let rotation = bin.job.settings.axes_towards(toward).transpose();
         let scale = 1.0 / (bin.job.projection.pixel_size * nearest.anchored.w);
         let from_world = DAffine3::from_mat3_translation(rotation * scale, -(rotation * origin) * scale);
         Some(Self { rotation, from_world, scale })

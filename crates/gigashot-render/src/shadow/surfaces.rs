@@ -101,8 +101,10 @@ impl Surfaces {
         let Surface { drawn, anchored, .. } = &bin.fragments.surfaces[index];
         let transform = &self.transforms[*drawn];
         let corner = transform.transform_point3(anchored.corner);
-        let [second, third] = anchored.edges.map(|edge| corner + transform.matrix3 * edge);
-        let (low, high) = (corner.min(second).min(third), corner.max(second).max(third));
+        let [along, across] = anchored.edges.map(|edge| transform.matrix3 * edge);
+        let [second, third] = anchored.fourth.unwrap_or_default().map(f64::from);
+        let [second, third, fourth] = [corner + along, corner + across, corner + along * second + across * third];
+        let (low, high) = (corner.min(second).min(third.min(fourth)), corner.max(second).max(third.max(fourth)));
         // A pixel where the triangle is farthest is no larger than one at the origin, grown by the distance to there.
         let reach = low.abs().max(high.abs()).element_sum();
         let room = self.room

@@ -12,6 +12,7 @@ use super::{
     space::LightSpace,
 };
 use crate::{
+    aspect::{Aspect, Aspects},
     geometry::{Batch, Child, Form, Leaf, Node, RoundedForm},
     grid::{Sixteen, set_bits},
     job::Bin,
@@ -57,7 +58,7 @@ impl<'a> Walk<'a> {
         &mut self,
         simd: S,
         bin: Bin<'a, '_>,
-        space: &LightSpace,
+        (space, aspects): (&LightSpace, Option<&'a Aspects>),
         receivers: &mut Receivers,
         darkness: &mut Darkness,
     ) {
@@ -78,10 +79,17 @@ impl<'a> Walk<'a> {
                     if !placed.has_area() {
                         continue;
                     }
-                    let caster = Caster { placed, program, axes: space.axes(&placed.transform) };
-                    let (axes, outer) = (each!(axis in 3 => caster.axes[axis].rounded()), self.visits.len());
                     placed.crossing(&projection.cuts, &mut self.crossing);
-                    self.enter(simd, &placed.shape.root, &axes, receivers);
+                    let (mut caster, outer) =
+                        (Caster { placed, program, axes: space.axes(&placed.transform) }, self.visits.len());
+                    let mut axes = caster.axes;
+                    if let Some(Aspect { shape, to_mesh, .. }) =
+                        aspects.and_then(|aspects| aspects.of(&placed)).filter(|_| self.crossing.is_empty())
+                    {
+                        (caster.placed.shape, axes) = (shape, each!(axis in 3 => axes[axis].after(to_mesh)));
+                    }
+                    let axes = each!(axis in 3 => axes[axis].rounded());
+                    self.enter(simd, &caster.placed.shape.root, &axes, receivers);
                     while let Some(leaf) = self.next_leaf(simd, outer, &axes, receivers) {
                         self.cast_leaf(simd, bin, &caster, leaf, receivers, darkness);
                     }
@@ -128,9 +136,8 @@ impl<'a> Walk<'a> {
                 continue;
             };
             visit.left &= visit.left - 1;
-            self.chosen.clear();
             let (listed, mut length) = (&self.candidates[visit.candidates.clone()], 0);
-            self.chosen.extend_from_slice(listed);
+            self.chosen.resize(listed.len(), Candidate { receiver: 0, casters: 0 });
             for &candidate in listed {
                 self.chosen[length] = candidate;
                 length += candidate.casters as usize >> index

@@ -1,7 +1,7 @@
 //! Solves a triangle at a point of the image.
 
 use gigashot_scene::Mesh;
-use glam::{DMat3, DVec2, DVec3, Mat3, Vec3, Vec4};
+use glam::{DMat3, DVec2, DVec3, Mat3, Vec2, Vec3, Vec4};
 
 use crate::{geometry::Form, material::Channel, vector::Length};
 
@@ -14,6 +14,8 @@ pub struct Anchored {
     /// The first corner, and the edges from it to the other two, in the mesh's space.
     pub corner: DVec3,
     pub edges: [DVec3; 2],
+    /// If it stands for a flat quadrilateral: the weights of its second and third corner at the fourth.
+    pub fourth: Option<[f32; 2]>,
     /// The weights of the second and third corner at the anchor, and their change across and down.
     pub weights: [DVec2; 3],
     /// The anchor in pixels, and the change in `w` at the anchor over `w`, across and down.
@@ -56,6 +58,7 @@ impl Anchored {
             vertices,
             corner,
             edges,
+            fourth: None,
             weights: [at_anchor, across * w, down * w],
             frame: [anchor[0], anchor[1], -dw.dot(across) as f32, -dw.dot(down) as f32],
             w,
@@ -66,14 +69,27 @@ impl Anchored {
     /// For an anchor that the triangle covers once its corners are snapped. That can be far outside a true sliver,
     /// which then shows what is at its middle.
     #[inline(always)]
-    pub fn covering(mut self, w: &Form) -> Self {
+    pub fn covering(mut self, w: &Form, fourth: Option<[f32; 2]>) -> Self {
         let at = self.weights[0];
-        if !(at.x.min(at.y).min(1.0 - at.x - at.y) > -0.5 && self.w > 0.0) {
+        self.fourth = fourth;
+        if !(at.x.min(at.y).min(1.0 - at.x - at.y) > if fourth.is_some() { -1.5 } else { -0.5 } && self.w > 0.0) {
             self.weights = [DVec2::splat(1.0 / 3.0), DVec2::ZERO, DVec2::ZERO];
             (self.frame[2], self.frame[3]) = (0.0, 0.0);
             self.w = w.at(self.position()[0]).abs();
         }
         self
+    }
+
+    /// The weights of the second and third corner at each corner, in turn. A triangle repeats its last.
+    #[inline(always)]
+    pub fn ring(&self) -> [Vec2; 4] {
+        let [a, b, c] = [Vec2::ZERO, Vec2::X, Vec2::Y];
+        match self.fourth.map(Vec2::from) {
+            None => [a, b, c, c],
+            Some(d) if d.x < 0.0 => [a, b, c, d],
+            Some(d) if d.y < 0.0 => [a, d, b, c],
+            Some(d) => [a, b, d, c],
+        }
     }
 
     /// The position in the mesh's space, and its change across and down.
@@ -174,6 +190,8 @@ impl Anchored {
 pub struct NormalMatrix {
     exact: DMat3,
     rounded: Mat3,
+    /// The transform itself, for tangents, scaled to suit `f32`.
+    pub turn: Mat3,
     pub is_mirrored: bool,
 }
 
@@ -186,6 +204,6 @@ impl NormalMatrix {
         let size = cofactors.iter().fold(f64::MIN_POSITIVE, |size, column| size.max(column.abs().max_element()));
         let exact =
             DMat3::from_cols(cofactors[0], cofactors[1], cofactors[2]) * (if is_mirrored { -1.0 } else { 1.0 } / size);
-        Self { exact, rounded: exact.as_mat3(), is_mirrored }
+        Self { exact, rounded: exact.as_mat3(), turn: (*transform * size.sqrt().recip()).as_mat3(), is_mirrored }
     }
 }

@@ -26,10 +26,11 @@ impl<'a, S: Simd> Picker<'a, S> {
             let values = quad(&table[self.surfaces[0] as usize]);
             return each!(at in 4 => F::splat(self.simd, values[at]));
         }
+        let entries = I::new(self.simd, *self.surfaces).entries(table);
         F::from_quads(
             self.simd,
             #[inline(always)]
-            |lane| quad(&table[self.surfaces[lane] as usize]),
+            |lane| quad(entries[lane]),
         )
     }
 
@@ -40,10 +41,7 @@ impl<'a, S: Simd> Picker<'a, S> {
             let plane = &table[self.surfaces[0] as usize];
             return each!(row in 3 => each!(at in 4 => F::splat(self.simd, plane[row][at])));
         }
-        let mut planes = [&table[0]; 16];
-        for (plane, &surface) in planes.iter_mut().zip(self.surfaces) {
-            *plane = &table[surface as usize];
-        }
+        let planes = I::new(self.simd, *self.surfaces).entries(table);
         each!(row in 3 => F::from_quads(self.simd, #[inline(always)] |lane| planes[lane][row]))
     }
 

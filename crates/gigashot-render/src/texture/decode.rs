@@ -48,5 +48,12 @@ pub fn decode(
         y += 1;
     })?;
     let (store, alpha) = (Arc::new(writer.finish()), alpha.and_then(AlphaWriter::finish));
-    Ok(Texels { store, content, finest, size: image.size().map(|side| side as i32), alpha })
+    Ok(Texels {
+        end: store.layout.end(finest),
+        store,
+        content,
+        finest,
+        size: image.size().map(|side| side as i32),
+        alpha,
+    })
 }

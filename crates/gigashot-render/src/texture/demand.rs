@@ -30,6 +30,9 @@ const MANY_TEXELS: u64 = 1 << 27;
 const SLIVER_PIXELS: f32 = 4.0;
 const SLIVER_SHARE: f32 = 1.0 / 256.0;
 
+/// Triangles in one task.
+const PART: usize = 1 << 14;
+
 /// Coarser than any level.
 const NONE: usize = 17;
 
@@ -84,7 +87,9 @@ pub fn finest_levels(stage: &Stage, projection: &Projection, uses: &[Uses], isa:
         passes.extend(mappings[placed.mesh.material].iter().map(|mapping| (placed.mesh, window, mapping)));
     });
     let pass = |(mesh, window, (mapping, keys)): (&Mesh, Window, &(Mapping, Vec<Key>))| {
-        (keys.clone(), dispatch!(isa, simd => finest_level(simd, mesh, &window, size, mapping)))
+        let count = |triangles| dispatch!(isa, simd => Tally::of(simd, mesh, triangles, &window, size, mapping));
+        let tallies: Vec<_> = mesh.triangles.par_chunks(PART).map(count).collect();
+        (keys.clone(), Tally::finest_level(&tallies))
     };
     for (keys, level) in passes.into_par_iter().map(pass).collect::<Vec<_>>() {
         keys.iter().for_each(|key| _ = finest.entry(*key).and_modify(|finest| *finest = level.min(*finest)));
@@ -100,32 +105,55 @@ struct Mapping {
     size: [i32; 2],
 }
 
-#[inline(always)]
-fn finest_level<S: Simd>(simd: S, mesh: &Mesh, window: &Window, size: [u32; 2], mapping: &Mapping) -> usize {
-    let Some(uvs) = mesh.uvs[mapping.uv_set].as_deref() else { return 0 };
-    // The pixels of the triangles that ask for each level, and the finest that a triangle too large to skip asks for.
-    let (mut pixels, mut total, mut finest) = ([0.0; NONE + 1], 0.0, NONE);
-    for triangles in mesh.triangles.chunks(LANES) {
-        let (levels, areas, shown) = ask(simd, &mesh.positions, uvs, triangles, window, size, mapping);
-        if !shown.any() {
-            continue;
+/// What some triangles ask for.
+struct Tally {
+    /// The pixels of those that ask for each level.
+    pixels: [f64; NONE + 1],
+    /// The finest level that one too large to skip asks for.
+    finest: usize,
+}
+
+impl Tally {
+    #[inline(always)]
+    fn of<S: Simd>(
+        simd: S,
+        mesh: &Mesh,
+        triangles: &[[u32; 3]],
+        window: &Window,
+        size: [u32; 2],
+        mapping: &Mapping,
+    ) -> Self {
+        let (mut pixels, mut total, mut finest) = ([0.0; NONE + 1], 0.0, NONE);
+        let Some(uvs) = mesh.uvs[mapping.uv_set].as_deref() else { return Self { pixels, finest: 0 } };
+        for triangles in triangles.chunks(LANES) {
+            let (levels, areas, shown) = ask(simd, &mesh.positions, uvs, triangles, window, size, mapping);
+            if !shown.any() {
+                continue;
+            }
+            let levels = shown.select(levels.min(NONE as i32), I::splat(simd, NONE as i32));
+            finest = finest.min(areas.lt(SLIVER_PIXELS).select(I::splat(simd, NONE as i32), levels).least() as usize);
+            for (level, area) in levels.array().into_iter().zip(shown.keep(areas.to_bits()).as_float().array()) {
+                (pixels[level as usize], total) = (pixels[level as usize] + f64::from(area), total + f64::from(area));
+            }
+            // Giving up is always safe.
+            if finest == 0 || pixels[0] > 1024.0 && pixels[0] > total / 8.0 {
+                return Self { pixels, finest: 0 };
+            }
         }
-        let levels = shown.select(levels.min(NONE as i32), I::splat(simd, NONE as i32));
-        finest = finest.min(areas.lt(SLIVER_PIXELS).select(I::splat(simd, NONE as i32), levels).least() as usize);
-        for (level, area) in levels.array().into_iter().zip(shown.keep(areas.to_bits()).as_float().array()) {
-            (pixels[level as usize], total) = (pixels[level as usize] + f64::from(area), total + f64::from(area));
-        }
-        // Giving up is always safe.
-        if finest == 0 || pixels[0] > 1024.0 && pixels[0] > total / 8.0 {
-            return 0;
-        }
+        Self { pixels, finest }
     }
-    let mut spare = total * f64::from(SLIVER_SHARE);
-    let runs_out = |pixels: &f64| {
-        spare -= pixels;
-        spare < 0.0
-    };
-    pixels[..finest].iter().position(runs_out).unwrap_or(finest)
+
+    /// For the parts of one mesh.
+    fn finest_level(parts: &[Self]) -> usize {
+        let pixels = |level: usize| parts.iter().map(|part| part.pixels[level]).sum::<f64>();
+        let finest = parts.iter().map(|part| part.finest).fold(NONE, usize::min);
+        let mut spare = (0..=NONE).map(pixels).sum::<f64>() * f64::from(SLIVER_SHARE);
+        let runs_out = |level: usize| {
+            spare -= pixels(level);
+            spare < 0.0
+        };
+        (0..finest).position(runs_out).unwrap_or(finest)
+    }
 }
 
 /// For each triangle: the finest level that it reads, its area in pixels, and whether it may show.

@@ -132,7 +132,16 @@ impl Library {
         let (mut texels, mut warnings) = (BTreeMap::new(), BTreeSet::new());
         for (key, entry) in &entries {
             match entry.texels.get() {
-                Some(Ok(found)) => _ = texels.insert(*key, Arc::new(Texels { finest: finest[key], ..found.clone() })),
+                Some(Ok(found)) => {
+                    _ = texels.insert(
+                        *key,
+                        Arc::new(Texels {
+                            finest: finest[key],
+                            end: found.store.layout.end(finest[key]),
+                            ..found.clone()
+                        }),
+                    )
+                }
                 Some(Err(warning)) => _ = warnings.insert(warning.clone()),
                 None => {}
             }

@@ -26,16 +26,32 @@ impl Rows {
     pub fn reduce<S: Simd>(&self, simd: S, y: usize, next: &mut Self, content: Content) -> Option<usize> {
         let target = (y + 1).checked_sub(taps(self.size[1])).filter(|first| first % 2 == 0)? / 2;
         let is_plain = self.size.map(taps) == [2, 2];
-        // The same loop, with its common arguments as constants.
         outlined!(
             simd,
             match content {
+                // The same loop, with its common arguments as constants.
                 Content::Colour if is_plain => self.make_row(simd, next, target, [2, 2], Content::Colour),
-                Content::Data if is_plain => self.make_row(simd, next, target, [2, 2], Content::Data),
+                Content::Data | Content::Alpha if is_plain => self.average(simd, next, target),
                 _ => self.make_row(simd, next, target, self.size.map(taps), content),
             }
         );
         Some(target)
+    }
+
+    /// Plain means of four, which need no floats: red and blue have room to be summed in one word.
+    #[inline(always)]
+    fn average<S: Simd>(&self, simd: S, next: &mut Self, y: usize) {
+        let (rows, width, target) = (each!(tap in 2 => &self.rows[(2 * y + tap) % 3][..]), next.size[0], next.row(y));
+        for x in (0..width).step_by(LANES) {
+            let [[a, b], [c, d]] = each!(tap in 2 => pairs(simd, rows[tap], 2 * x));
+            let [outer, green] = each!(part in 2 => {
+                let (mask, one) = [(MASKS[0] | MASKS[2], 1 | 1 << 20), (MASKS[1], 1 << 10)][part];
+                let sum = (a & mask) + (b & mask) + (c & mask) + (d & mask);
+                // Ties go to even.
+                (sum + one + (sum >> 2 & one)) >> 2 & mask
+            });
+            (outer | green).store(target, x);
+        }
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use super::{
     Spot, Texels,
     smooth::{Curve, Patches, are_rough},
     spot::{Probes, nearest_place, wrap},
-    store::{Store, Window},
+    store::{Cells, Window},
     texels::MASKS,
 };
 use crate::vector::Triple;
@@ -20,8 +20,9 @@ const WINDOWED: f32 = 0.45;
 /// Four texels of one level for each lane.
 #[derive(Clone, Copy)]
 struct Cell<S: Simd> {
-    /// The left texel of each row.
-    rows: [I<S>; 2],
+    places: Cells,
+    /// Whether only the first texel counts.
+    is_nearest: bool,
     weights: [[F<S>; 2]; 2],
     /// Where they all lie, if that is within 4x4 texels.
     window: Option<Window<S>>,
@@ -30,8 +31,6 @@ struct Cell<S: Simd> {
 /// A packet's cells, and its curve if it has one.
 struct Footprint {
     cells: Range<usize>,
-    /// Whether only the first texel of each cell counts.
-    is_nearest: bool,
     curve: Option<usize>,
 }
 
@@ -40,13 +39,22 @@ pub struct Reader<S: Simd> {
     simd: S,
     footprints: Vec<Footprint>,
     cells: Vec<Cell<S>>,
+    /// For each cell, its texels in the texture in hand.
+    texels: Vec<[[I<S>; 2]; 2]>,
     curves: Vec<Curve<S>>,
     patches: Patches<S>,
 }
 
 impl<S: Simd> Reader<S> {
     pub fn new(simd: S) -> Self {
-        Self { simd, footprints: Vec::new(), cells: Vec::new(), curves: Vec::new(), patches: Patches::new() }
+        Self {
+            simd,
+            footprints: Vec::new(),
+            cells: Vec::new(),
+            texels: Vec::new(),
+            curves: Vec::new(),
+            patches: Patches::new(),
+        }
     }
 
     /// Forgets the packets.
@@ -80,8 +88,7 @@ impl<S: Simd> Reader<S> {
                 self.cells.push(level.cell(texels, spot.wrapped, nearest, F::splat(simd, 1.0), is_magnified));
             }
         }
-        let is_nearest = nearest.is_some_and(Mask::all);
-        self.footprints.push(Footprint { cells: first..self.cells.len(), is_nearest, curve });
+        self.footprints.push(Footprint { cells: first..self.cells.len(), curve });
     }
 
     #[inline(always)]
@@ -115,38 +122,50 @@ impl<S: Simd> Reader<S> {
         }
     }
 
-    /// Touches a texture's texels for all packets, so that the waits for memory overlap.
+    /// Touches a texture's texels for the last packet, so that the waits for memory overlap with other work.
     #[inline(always)]
     pub fn prefetch(&self, texels: &Texels) {
-        for cell in &self.cells {
-            texels.store.prefetch(&cell.rows);
+        for cell in &self.cells[self.footprints.last().map_or(0, |last| last.cells.start)..] {
+            texels.store.prefetch(&cell.places);
         }
     }
 
-    /// The filtered red, green and blue of a packet, from 0 to 1.
+    /// Loads a texture's texels for all packets. Apart from the arithmetic, many more loads are under way at once.
+    #[inline(always)]
+    pub fn fetch(&mut self, texels: &Texels) {
+        let (simd, store) = (self.simd, &*texels.store);
+        self.texels.resize(self.texels.len().max(self.cells.len()), [[I::splat(simd, 0); 2]; 2]);
+        for (cell, found) in self.cells.iter().zip(&mut self.texels) {
+            match &cell.window {
+                _ if cell.is_nearest => found[0][0] = store.gather(I::new(simd, cell.places.indices)),
+                Some(window) => *found = store.cells_in(window),
+                None => *found = store.cells(simd, &cell.places),
+            }
+        }
+    }
+
+    /// The filtered red, green and blue of a packet, from 0 to 1, in the texture that was fetched.
     #[inline(always)]
     pub fn read(&mut self, packet: usize, texels: &Texels) -> Triple<S> {
-        let (footprint, store, is_colour) = (&self.footprints[packet], &*texels.store, texels.content.is_colour());
+        let (footprint, is_colour) = (&self.footprints[packet], texels.content.is_colour());
         let (mut sums, units) = ([F::splat(self.simd, 0.0); 3], texels.content.units());
-        let (mut cells, curve) = (&self.cells[footprint.cells.clone()], footprint.curve.map(|at| &self.curves[at]));
-        let mut rough = u32::MAX;
-        if !is_colour && curve.is_some_and(|curve| curve.is_whole) {
-            cells = &[];
-        }
-        for (number, cell) in cells.iter().enumerate() {
-            if footprint.is_nearest {
-                add(store.gather(cell.rows[0]), cell.weights[0][0], is_colour, &mut sums);
+        let (cells, found) = (&self.cells[footprint.cells.clone()], &self.texels[footprint.cells.clone()]);
+        let curve = footprint.curve.map(|at| &self.curves[at]);
+        for (cell, found) in cells.iter().zip(found) {
+            if cell.is_nearest {
+                add(found[0][0], cell.weights[0][0], is_colour, &mut sums);
             } else if is_colour {
-                let corners = cell.add(store, true, &mut sums);
-                if curve.is_some() && number == 0 {
-                    rough = are_rough(corners).bits();
-                }
+                cell.add(found, true, &mut sums);
             } else {
-                cell.add(store, false, &mut sums);
+                cell.add(found, false, &mut sums);
             }
         }
         sums = each!(channel in 3 => sums[channel] * units[channel]);
         if let Some(curve) = curve {
+            let rough = match cells.first() {
+                Some(cell) if is_colour && !cell.is_nearest => are_rough(found[0]).bits(),
+                _ => u32::MAX,
+            };
             self.patches.blend(curve, rough, texels, &mut sums);
         }
         sums
@@ -156,6 +175,7 @@ impl<S: Simd> Reader<S> {
 /// A level for each lane.
 #[derive(Clone, Copy)]
 struct Level<S: Simd> {
+    is_one: bool,
     start: I<S>,
     width: I<S>,
     size: [F<S>; 2],
@@ -166,6 +186,7 @@ impl<S: Simd> Level<S> {
     fn one(simd: S, texels: &Texels, level: i32) -> Self {
         let size = texels.size.map(|side| (side >> level).max(1));
         Self {
+            is_one: true,
             start: I::splat(simd, texels.store.layout.starts[level as usize]),
             width: I::splat(simd, size[0]),
             size: each!(axis in 2 => F::splat(simd, size[axis] as f32)),
@@ -180,13 +201,14 @@ impl<S: Simd> Level<S> {
         }
         let size = each!(axis in 2 => (I::splat(simd, texels.size[axis]) >> level).max(1));
         let start = level.gather(&texels.store.layout.starts);
-        Self { start, width: size[0], size: each!(axis in 2 => size[axis].to_float()) }
+        Self { is_one: false, start, width: size[0], size: each!(axis in 2 => size[axis].to_float()) }
     }
 
     /// This level in the true lanes, and the other in the rest.
     #[inline(always)]
     fn or(self, other: Self, lanes: Mask<S>) -> Self {
         Self {
+            is_one: false,
             start: lanes.select(self.start, other.start),
             width: lanes.select(self.width, other.width),
             size: each!(axis in 2 => lanes.select(self.size[axis], other.size[axis])),
@@ -219,7 +241,8 @@ impl<S: Simd> Level<S> {
         let upper = share - lower;
         let (upper_right, lower_right) = (upper * right, lower * right);
         Cell {
-            rows: [first, first + layout.pitch(self.width)],
+            places: Cells::new(layout, first, (self.width, self.is_one), texels.end),
+            is_nearest: nearest.is_some_and(Mask::all),
             weights: [[upper - upper_right, upper_right], [lower - lower_right, lower_right]],
             window: if is_magnified { Window::around(layout, [x >> 7, y >> 7]) } else { None },
         }
@@ -227,15 +250,9 @@ impl<S: Simd> Level<S> {
 }
 
 impl<S: Simd> Cell<S> {
-    /// Returns its texels.
     #[inline(always)]
-    fn add(&self, store: &Store, is_colour: bool, sums: &mut Triple<S>) -> [[I<S>; 2]; 2] {
-        let texels = match &self.window {
-            Some(window) => store.cells_in(window),
-            None => store.cells(self.rows),
-        };
+    fn add(&self, texels: &[[I<S>; 2]; 2], is_colour: bool, sums: &mut Triple<S>) {
         each!(at in 4 => add(texels[at / 2][at % 2], self.weights[at / 2][at % 2], is_colour, sums));
-        texels
     }
 }
 

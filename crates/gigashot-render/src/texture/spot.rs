@@ -2,7 +2,6 @@
 //!
 //! As in Feline (McCormack and others, 1999), round probes as wide as the ellipse lie in a row along its length.
 
-use fearless_simd::SimdBase;
 use gigashot_lanes::{F, I, Simd};
 use gigashot_scene::{Sampler, Wrap};
 
@@ -12,7 +11,7 @@ use super::Texels;
 const MOST_PROBES: f32 = 16.0;
 /// One that is no longer than this gets a single probe.
 const ROUND: f32 = 1.2;
-/// The most that probes lie apart, in their own widths, on average over a packet.
+/// The most that probes lie apart, in their own widths, on average over a packet's samples.
 const SPACING: f32 = 1.15;
 
 /// Brings a coordinate into 0..=1, NaN included.
@@ -106,13 +105,14 @@ impl<S: Simd> Spot<S> {
         ((self.span - 1.0) * (1.0 / 3.0)).clamp(0.0, 1.0)
     }
 
-    /// `uv` is that at `pixel`, and `slopes` are its change with each pixel across and down.
+    /// `uv` is that at `pixel`, and `slopes` are its change with each pixel across and down. Each lane stands
+    /// for so many `samples`.
     #[inline(always)]
     pub fn aim(
         &mut self,
         texels: &Texels,
         sampler: &Sampler,
-        pixel: &[F<S>; 2],
+        (pixel, samples): (&[F<S>; 2], &F<S>),
         mut uv: [F<S>; 2],
         slopes: [[F<S>; 2]; 2],
     ) {
@@ -135,9 +135,8 @@ impl<S: Simd> Spot<S> {
         let detail = detail(width);
         let (excess, mut count, mut step) = ((length - width).max(0.0), 1, [F::splat(skew.simd(), 0.0); 2]);
         if excess.gt(0.0).any() {
-            // In whole numbers, whose sum does not depend on its order.
-            let ratios = (length / width * 64.0).min(64.0 * MOST_PROBES * MOST_PROBES).to_int().0.reduce_sum();
-            count = ((ratios as f32 / 1024.0).sqrt() / SPACING).ceil().max(1.0) as i32;
+            let ratios = (length / width).min(MOST_PROBES * MOST_PROBES).sqrt();
+            count = ((ratios * *samples).sum() / (SPACING * samples.sum())).ceil().max(1.0) as i32;
             // Two are too few to share out between levels without showing steps.
             count += i32::from(count == 2 && (detail & 255).gt(0).any());
             let (is_along_u, rest) = (spans[0].gt(spans[1]), length - spans[0].min(spans[1]));

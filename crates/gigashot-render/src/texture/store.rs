@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fearless_simd::SimdBase;
-use gigashot_lanes::{I, Simd, prefetch};
+use gigashot_lanes::{I, Places, Simd, prefetch};
 
 use super::{
     layout::{BORDER, Layout, TILE_SIDE},
@@ -14,6 +14,31 @@ use super::{
 pub struct Store {
     pub layout: Layout,
     place: Place<Tiles>,
+}
+
+/// Where a cell lies for each lane.
+#[derive(Clone, Copy)]
+pub struct Cells {
+    /// Of the top-left texels.
+    pub indices: [i32; 16],
+    /// In memory, the left texel of each row; and the step from one to the other, if all lanes have one level.
+    rows: [Places<i32>; 2],
+    pitch: Option<u32>,
+}
+
+impl Cells {
+    /// In levels of these `widths`, which end before the texel `end`.
+    #[inline(always)]
+    pub fn new<S: Simd>(layout: &Layout, indices: I<S>, (widths, are_same): (I<S>, bool), end: usize) -> Self {
+        let pitches = layout.pitch(widths);
+        let pitch = are_same.then_some(pitches.array()[0] as u32);
+        let last = end.saturating_sub(pitch.unwrap_or(0) as usize + 2);
+        Self {
+            indices: indices.array(),
+            rows: [Places::new(indices, last), Places::new(indices + pitches, end.saturating_sub(2))],
+            pitch,
+        }
+    }
 }
 
 /// The 4x4 full-size texels that hold a cell for each lane.
@@ -55,10 +80,10 @@ impl Store {
 
     /// Brings the texels at a stamp's corners and middle into the cache, and mostly the rest with them.
     #[inline(always)]
-    pub fn prefetch<S: Simd>(&self, rows: &[I<S>; 2]) {
+    pub fn prefetch(&self, cells: &Cells) {
         if let Place::Memory(words) = &self.place {
             for (row, lane) in [(0, 0), (0, 3), (0, 5), (1, 10), (1, 12), (1, 15)] {
-                prefetch(words, rows[row].0.as_slice()[lane] as usize);
+                prefetch(words, cells.rows[row].index(lane));
             }
         }
     }
@@ -72,14 +97,15 @@ impl Store {
         }
     }
 
-    /// The left and right texel of each cell's upper and lower row, given each row's left index.
+    /// The left and right texel of each cell's upper and lower row.
     #[inline(always)]
-    pub fn cells<S: Simd>(&self, rows: [I<S>; 2]) -> [[I<S>; 2]; 2] {
-        match &self.place {
-            Place::Memory(words) => each!(row in 2 => rows[row].gather_pairs(words)),
-            Place::Scratch(tiles) => {
-                let texels = tiles.read(rows[0].array(), [0, 1, TILE_SIDE, TILE_SIDE + 1]);
-                each!(row in 2 => each!(column in 2 => I::new(rows[0].simd(), texels[2 * row + column])))
+    pub fn cells<S: Simd>(&self, simd: S, cells: &Cells) -> [[I<S>; 2]; 2] {
+        match (&self.place, cells.pitch) {
+            (Place::Memory(words), Some(pitch)) => cells.rows[0].pairs(simd, words, [0, pitch]),
+            (Place::Memory(words), None) => each!(row in 2 => cells.rows[row].pairs(simd, words, [0])[0]),
+            (Place::Scratch(tiles), _) => {
+                let texels = tiles.read(cells.indices, [0, 1, TILE_SIDE, TILE_SIDE + 1]);
+                each!(row in 2 => each!(column in 2 => I::new(simd, texels[2 * row + column])))
             }
         }
     }

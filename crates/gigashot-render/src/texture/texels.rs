@@ -78,6 +78,8 @@ pub struct Texels {
     pub(super) content: Content,
     /// The finest level that the picture reads. The store may hold finer ones for other pictures.
     pub(super) finest: usize,
+    /// Where that level ends in the store.
+    pub(super) end: usize,
     /// Of the full-size level.
     pub size: [i32; 2],
     /// For a cutout that is not opaque all over.

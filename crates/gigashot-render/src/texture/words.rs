@@ -7,16 +7,21 @@ use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 
-pub struct Words(MmapMut);
+const HUGE_PAGE: usize = 2 << 20;
+
+pub struct Words(MmapMut, usize);
 
 impl Words {
     pub fn zeroed(count: usize) -> Self {
         let layout = std::alloc::Layout::array::<i32>(count).expect("images are limited in size");
-        let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
+        // Linux aligns a mapping of whole huge pages.
+        let size =
+            if layout.size() < 2 * HUGE_PAGE { layout.size() } else { layout.size().next_multiple_of(HUGE_PAGE) };
+        let map = MmapMut::map_anon(size).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
         // Only a hint.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Self(map)
+        Self(map, layout.size())
     }
 }
 
@@ -25,12 +30,12 @@ impl Deref for Words {
 
     #[inline(always)]
     fn deref(&self) -> &[i32] {
-        bytemuck::cast_slice(&self.0)
+        bytemuck::cast_slice(&self.0[..self.1])
     }
 }
 
 impl DerefMut for Words {
     fn deref_mut(&mut self) -> &mut [i32] {
-        bytemuck::cast_slice_mut(&mut self.0)
+        bytemuck::cast_slice_mut(&mut self.0[..self.1])
     }
 }

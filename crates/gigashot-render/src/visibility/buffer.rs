@@ -56,6 +56,8 @@ pub struct Slot {
     pub depth: DepthPlane,
     /// The last pixel of a triangle's box. The first is the anchor of its depth.
     pub last: [u8; 2],
+    /// See [`crate::surface::Anchored::fourth`].
+    pub fourth: Option<[f32; 2]>,
 }
 
 /// The stamps in which a large triangle may show.
@@ -70,7 +72,7 @@ pub struct Spread {
 }
 
 /// One sample of each pixel of a stamp.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Row {
     pub depths: Sixteen<i32>,
@@ -120,7 +122,9 @@ impl Buffer {
     /// For each pixel of a split stamp, a bit for each sample that a slot has.
     #[inline(always)]
     pub fn coverage<S: Simd>(&self, simd: S, stamp: usize, slot: i32) -> I<S> {
-        coverage(simd, self.rows(stamp).iter().map(|row| &row.slots), slot)
+        with_samples!(count = self.pattern.count => {
+            coverage(simd, self.rows[stamp * count..][..count].iter().map(|row| &row.slots), slot)
+        })
     }
 
     /// A bound on the whole bin's depths; zero while some background shows.
@@ -154,8 +158,13 @@ impl Buffer {
     /// Writes out the samples of a stamp that has one owner.
     #[inline(always)]
     pub(super) fn split<S: Simd>(&mut self, simd: S, stamp: usize) {
+        with_samples!(count = self.pattern.count => self.split_into(simd, stamp, count));
+    }
+
+    #[inline(always)]
+    pub(super) fn split_into<S: Simd>(&mut self, simd: S, stamp: usize, samples: usize) {
         let owner = std::mem::replace(&mut self.owners[stamp], SPLIT);
-        let rows = &mut self.rows[stamp * self.pattern.count..][..self.pattern.count];
+        let rows = &mut self.rows[stamp * samples..][..samples];
         if owner == BACKGROUND {
             for row in rows {
                 // Opaque to the compiler, which would call `memset`.

@@ -3,7 +3,7 @@
 //! A layer is the n-th nearest of them at each sample. Each in turn becomes the visibility buffer, so it gets the same
 //! shading and exact shadows as everything else.
 
-use gigashot_lanes::{F, I, Mask, Simd, outlined};
+use gigashot_lanes::{F, I, Mask, Simd, outlined, prefetch};
 
 use super::{
     Drawn,
@@ -11,7 +11,7 @@ use super::{
     setup::Outline,
 };
 use crate::{
-    grid::{CELLS, SAMPLE_STEPS, STAMPS, cells, set_bits, stamp_at, stamp_corner},
+    grid::{CELLS, SAMPLE_STEPS, STAMPS, Sixteen, cells, set_bits, stamp_at, stamp_corner},
     surface::Cutout,
 };
 
@@ -78,6 +78,7 @@ impl Layers {
                             let point: [F<S>; 2] = each!(axis in 2 => pixels[axis].to_float() + offset[axis]);
                             is_there = is_there & cutout.get_or_insert_with(|| make(anchor)).is_solid(point);
                         }
+                        self.prefetch((stamp + 1) * pattern.count + sample, None);
                         let rows = &mut self.rows[stamp * pattern.count + sample];
                         let slots = is_there.keep(I::splat(simd, number)).array();
                         rows.push(Row { depths: is_there.keep(depth).array(), slots });
@@ -88,6 +89,17 @@ impl Layers {
             }
         });
         buffer.slots.truncate(number as usize + usize::from(shows));
+    }
+
+    /// Deep layers outgrow the cache. This fetches the slots of one at a stamp's sample, or else the last and the next.
+    #[inline(always)]
+    fn prefetch(&self, at: usize, layer: Option<usize>) {
+        let Some(rows) = self.rows.get(at) else { return };
+        let halves: &[Sixteen<i32>] = bytemuck::cast_slice(rows);
+        match layer {
+            Some(layer) => prefetch(halves, 2 * layer + 1),
+            None => (0..3).for_each(|half| prefetch(halves, (halves.len() + half).wrapping_sub(2))),
+        }
     }
 
     /// Takes away, at each sample, the nearest surface that `is_glass` and all in front of it.
@@ -106,6 +118,7 @@ impl Layers {
     pub(super) fn show(&self, layer: usize, buffer: &mut Buffer) {
         let count = buffer.pattern.count;
         for (stamp, (samples, rows)) in self.rows.chunks(count).zip(buffer.rows.chunks_mut(count)).enumerate() {
+            (0..count).for_each(|sample| self.prefetch((stamp + 4) * count + sample, Some(layer)));
             buffer.owners[stamp] = BACKGROUND;
             if samples.iter().any(|layers| layers.len() > layer) {
                 buffer.owners[stamp] = SPLIT;

@@ -5,15 +5,18 @@ mod layers;
 mod ovals;
 mod raster;
 mod setup;
+mod sheet;
 mod walk;
 
 use gigashot_lanes::{Simd, outlined};
 
 pub use buffer::{BACKGROUND, Buffer, DepthPlane, Row, SPLIT, Slot, coverage};
 pub use ovals::{Oval, Ovals};
+pub use sheet::Sheet;
 pub use walk::Walk;
 
 use crate::{
+    aspect::Aspects,
     geometry::{Batch, Leaf},
     grid::{BIN, Pattern, set_bits},
     job::Set,
@@ -55,6 +58,7 @@ pub enum Sight {
 pub struct Visibility<'a> {
     pub buffer: Box<Buffer>,
     pub drawn: Vec<Drawn<'a>>,
+    pub sheet: Box<Sheet>,
     pub layers: layers::Layers,
     /// Whether the buffer holds one of those, and no longer what is opaque.
     pub shows_layer: bool,
@@ -77,20 +81,25 @@ impl<'a> Visibility<'a> {
         pens: Option<Box<Pens<'a>>>,
     ) -> Self {
         let (buffer, walk) = (Box::new(Buffer::new(pattern)), Walk::new(set.stage, projection));
-        let (drawn, layers, waiting, batch, setup) = Default::default();
-        Self { buffer, drawn, layers, shows_layer: false, set, sight, pens, waiting, walk, batch, setup }
+        let (drawn, sheet, layers, waiting, batch, setup) = Default::default();
+        Self { buffer, drawn, sheet, layers, shows_layer: false, set, sight, pens, waiting, walk, batch, setup }
     }
 
-    /// Draws the bin at `corner`, near to far.
-    #[inline(never)]
-    pub fn draw<S: Simd>(&mut self, simd: S, corner: [u32; 2]) {
-        let set = self.set;
+    fn start(&mut self, corner: [u32; 2], aspects: Option<&'a Aspects>) {
+        self.walk.aspects = aspects;
         self.buffer.clear();
         self.layers.clear();
         self.shows_layer = false;
         self.drawn.clear();
         self.waiting.clear();
         self.walk.start(corner, [BIN; 2]);
+    }
+
+    /// Draws the bin at `corner`, near to far.
+    #[inline(never)]
+    pub fn draw<S: Simd>(&mut self, simd: S, corner: [u32; 2]) {
+        let set = self.set;
+        self.start(corner, Some(&set.outlook.eye));
         outlined!(simd, {
             while let Some((placed, window)) = self.walk.next_instance(simd) {
                 match (self.sight, set.programs[placed.mesh.material].clarity) {
@@ -146,30 +155,38 @@ impl<'a> Visibility<'a> {
     fn draw_leaf<S: Simd>(&mut self, simd: S, program: &Program, leaf: Leaf) -> bool {
         let (index, slots) = (self.drawn.len() - 1, self.buffer.slots.len());
         let drawn = &self.drawn[index];
-        let Placed { instance, mesh, shape, transform } = drawn.placed;
-        let sides = match (program.material.double_sided, transform.matrix3.determinant() < 0.0) {
-            (true, _) => setup::Sides::Both,
-            (false, true) => setup::Sides::Clockwise,
-            (false, false) => setup::Sides::Anticlockwise,
-        };
-        self.batch.load(simd, mesh, shape, leaf, self.walk.crossing());
+        let Placed { instance, mesh, .. } = drawn.placed;
+        let sides = if program.material.double_sided { setup::Sides::Both } else { setup::Sides::front(&drawn.placed) };
+        self.walk.shape().prefetch(mesh, self.walk.coming());
+        self.batch.load(simd, mesh, self.walk.shape(), leaf, self.walk.crossing());
         loop {
             let is_perspective = self.walk.projection.is_perspective;
-            let live =
-                self.setup.prepare(simd, &self.batch, &drawn.window, is_perspective, sides, &self.buffer.pattern);
-            for lane in set_bits(live) {
-                let (outline, depth) = self.setup.triangle(lane);
-                let triangle = self.batch.triangles[lane];
-                let last = each!(axis in 2 => outline.last[axis] as u8);
-                let slot = buffer::Slot { source: (instance, triangle), drawn: index as u32, depth, last };
-                let cutout = |anchor| Cutout::new(&drawn.anchor(triangle, anchor), mesh, program);
-                if self.sight == Sight::Layers && program.clarity != Clarity::Opaque {
-                    let mask = (program.is_cut_out && !program.is_blended()).then_some(&cutout as &dyn Fn(_) -> _);
-                    self.layers.draw(simd, (&mut self.buffer, &self.drawn), (&outline, slot), mask);
-                } else if program.is_cut_out {
-                    self.buffer.draw_cut_out(simd, &outline, slot, &cutout);
-                } else {
-                    self.buffer.draw_solid(simd, &outline, slot);
+            let (batch, window, pattern) = (&self.batch, &drawn.window, &self.buffer.pattern);
+            if batch.has_quads {
+                let live = self.setup.prepare::<S, true>(simd, batch, window, is_perspective, sides, pattern);
+                let fourths = &self.walk.shape().fourths[leaf.first as usize..];
+                for lane in set_bits(live) {
+                    let (outline, slot) =
+                        self.setup.slot(lane, (instance, batch.triangles[lane]), index, fourths[lane]);
+                    self.buffer.draw_solid::<S, true>(simd, &outline, slot);
+                }
+                if self.setup.bent != 0 {
+                    self.batch.split(self.setup.bent);
+                }
+            } else {
+                for lane in
+                    set_bits(self.setup.prepare::<S, false>(simd, batch, window, is_perspective, sides, pattern))
+                {
+                    let (outline, slot) = self.setup.slot(lane, (instance, batch.triangles[lane]), index, None);
+                    let cutout = |anchor| Cutout::new(&drawn.anchor(slot.source.1, anchor), mesh, program);
+                    if self.sight == Sight::Layers && program.clarity != Clarity::Opaque {
+                        let mask = (program.is_cut_out && !program.is_blended()).then_some(&cutout as &dyn Fn(_) -> _);
+                        self.layers.draw(simd, (&mut self.buffer, &self.drawn), (&outline, slot), mask);
+                    } else if program.is_cut_out {
+                        self.buffer.draw_cut_out(simd, &outline, slot, &cutout);
+                    } else {
+                        self.buffer.draw_solid::<S, false>(simd, &outline, slot);
+                    }
                 }
             }
             if !self.batch.refill() {

@@ -71,7 +71,12 @@ impl Ovals {
         let anchor = each!(axis in 2 => (centre[axis] as i32).clamp(0, BIN as i32));
         let [x, y] = each!(axis in 2 => (anchor[axis] as f32 - centre[axis]) * slopes[axis]);
         let depth = DepthPlane { anchor, at_anchor: depth + (x + y), slopes, range };
-        Slot { source: (self.instance.unwrap_or(u32::MAX), self.numbers[lane]), drawn: self.drawn, depth, last: [0; 2] }
+        Slot {
+            source: (self.instance.unwrap_or(u32::MAX), self.numbers[lane]),
+            drawn: self.drawn,
+            depth,
+            ..Slot::default()
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Draws one triangle into a bin: block by block, then stamp by stamp, and sample by sample only where it must.
+//! Draws one triangle, or with `QUAD` a quadrilateral, into a bin: block by block, then stamp by stamp, and sample by
+//! sample only where it must.
 
 use gigashot_lanes::{F, I, Mask, Operand, Simd, outlined};
 
@@ -18,11 +19,11 @@ const SMALL: i32 = 4;
 type MakeCutout<'a, 'p> = &'a dyn Fn([f32; 2]) -> Cutout<'p>;
 
 /// A triangle on its way into the buffer.
-struct Brush<'a, 'p> {
+struct Brush<'a, 'p, const QUAD: bool> {
     /// Each edge's change from a stamp's corner to each of its pixels.
-    to_pixel: [Sixteen<i32>; 3],
+    to_pixel: [Sixteen<i32>; 4],
     /// Each edge's and the depth's change from a pixel's corner to each sample.
-    to_sample: [Sixteen<i32>; 3],
+    to_sample: [Sixteen<i32>; 4],
     depth_to_sample: Sixteen<f32>,
     outline: &'a Outline,
     slot: Slot,
@@ -34,17 +35,17 @@ struct Brush<'a, 'p> {
 
 impl Buffer {
     #[inline(always)]
-    pub(super) fn draw_solid<S: Simd>(&mut self, simd: S, outline: &Outline, slot: Slot) {
-        self.draw::<S, false>(simd, outline, slot, None);
+    pub(super) fn draw_solid<S: Simd, const QUAD: bool>(&mut self, simd: S, outline: &Outline, slot: Slot) {
+        self.draw::<S, false, QUAD>(simd, outline, slot, None);
     }
 
     #[inline(never)]
     pub(super) fn draw_cut_out<S: Simd>(&mut self, simd: S, outline: &Outline, slot: Slot, cutout: MakeCutout<'_, '_>) {
-        outlined!(simd, self.draw::<S, true>(simd, outline, slot, Some(cutout)));
+        outlined!(simd, self.draw::<S, true, false>(simd, outline, slot, Some(cutout)));
     }
 
     #[inline(always)]
-    fn draw<S: Simd, const CUT: bool>(
+    fn draw<S: Simd, const CUT: bool, const QUAD: bool>(
         &mut self,
         simd: S,
         outline: &Outline,
@@ -55,9 +56,9 @@ impl Buffer {
         let to_sample = each!(axis in 2 => I::new(simd, pattern.steps[axis]));
         let [to_pixel, to_sample] = each!(at in 2 => {
             let [x, y] = [to_pixel, to_sample][at];
-            each!(edge in 3 => (x * outline.edges[edge][0] + y * outline.edges[edge][1]).array())
+            each!(edge in 4 => if edge < 3 || QUAD { (x * outline.edges[edge][0] + y * outline.edges[edge][1]).array() } else { [0; 16] })
         });
-        let mut brush = Brush {
+        let mut brush = Brush::<QUAD> {
             to_pixel,
             to_sample,
             depth_to_sample: (F::new(simd, pattern.offsets[0]) * slopes[0]
@@ -78,12 +79,12 @@ impl Buffer {
                 for stamp in (first[0]..last[0] + 1).map(|column| stamp_at(column, row)) {
                     if nearest + TIE >= self.farthest[stamp] {
                         self.nearest[stamp] = self.nearest[stamp].max(nearest);
-                        self.draw_stamp::<S, CUT>(simd, &mut brush, stamp);
+                        self.draw_stamp::<S, CUT, QUAD>(simd, &mut brush, stamp);
                     }
                 }
             }
         } else {
-            self.draw_large::<S, CUT>(simd, &mut brush);
+            self.draw_large::<S, CUT, QUAD>(simd, &mut brush);
         }
         if brush.has_won {
             self.slots.push(slot);
@@ -91,23 +92,23 @@ impl Buffer {
     }
 
     #[inline(never)]
-    fn draw_large<S: Simd, const CUT: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>) {
+    fn draw_large<S: Simd, const CUT: bool, const QUAD: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_, QUAD>) {
         outlined!(simd, {
             let [first, last] =
                 [brush.outline.first.map(|pixel| pixel >> 4), brush.outline.last.map(|pixel| pixel >> 4)];
             let mut spread = Spread { slot: brush.number, ..Spread::default() };
             for row in first[1]..last[1] + 1 {
                 for block in (first[0]..last[0] + 1).map(|column| (4 * row + column) as usize % 16) {
-                    let (touched, won) = self.draw_block::<S, CUT>(simd, brush, 16 * block);
+                    let (touched, won) = self.draw_block::<S, CUT, QUAD>(simd, brush, 16 * block);
                     spread.stamps[block] = touched as u16;
                     spread.blocks |= u32::from(touched != 0) << block;
                     spread.count += touched.count_ones();
                     let empty = if CUT { 0 } else { I::load(simd, &self.owners, 16 * block).eq(BACKGROUND).bits() };
                     for stamp in set_bits(touched & empty) {
-                        self.draw_first(simd, brush, 16 * block + stamp);
+                        with_samples!(count = self.pattern.count => self.draw_first(simd, brush, 16 * block + stamp, count));
                     }
                     for stamp in set_bits(touched & !won & !empty) {
-                        self.draw_stamp::<S, CUT>(simd, brush, 16 * block + stamp);
+                        self.draw_stamp::<S, CUT, QUAD>(simd, brush, 16 * block + stamp);
                     }
                 }
             }
@@ -120,25 +121,25 @@ impl Buffer {
     /// Takes the stamps that the triangle wins outright, and gives a bit for each that it may win some of,
     /// and for each of those.
     #[inline(always)]
-    fn draw_block<S: Simd, const CUT: bool>(
+    fn draw_block<S: Simd, const CUT: bool, const QUAD: bool>(
         &mut self,
         simd: S,
-        brush: &mut Brush<'_, '_>,
+        brush: &mut Brush<'_, '_, QUAD>,
         first_stamp: usize,
     ) -> (u32, u32) {
         const STAMP: i32 = 4 * SAMPLE_STEPS;
         let (corner, outline, plane) = (stamp_corner(first_stamp), brush.outline, &brush.slot.depth);
         let at_corner = outline.at(corner);
-        let rise = each!(edge in 3 => outline.edges[edge][0].max(0) + outline.edges[edge][1].max(0));
-        let fall = each!(edge in 3 => outline.edges[edge][0].min(0) + outline.edges[edge][1].min(0));
-        if (0..3).any(|edge| at_corner[edge] + rise[edge] * 4 * STAMP < 0) {
+        let rise = each!(edge in 4 => outline.edges[edge][0].max(0) + outline.edges[edge][1].max(0));
+        let fall = each!(edge in 4 => outline.edges[edge][0].min(0) + outline.edges[edge][1].min(0));
+        if (0..3 + usize::from(QUAD)).any(|edge| at_corner[edge] + rise[edge] * 4 * STAMP < 0) {
             return (0, 0);
         }
         let to_middle = 2.0 * (plane.slopes[0] + plane.slopes[1]);
         let reach = 2.0 * (plane.slopes[0].abs() + plane.slopes[1].abs());
-        let values = each!(edge in 3 => (I::new(simd, brush.to_pixel[edge]) << 2) + at_corner[edge]);
-        let most = each!(edge in 3 => values[edge] + rise[edge] * STAMP);
-        let least = each!(edge in 3 => values[edge] + fall[edge] * STAMP);
+        let values = each!(edge in 4 => (I::new(simd, brush.to_pixel[edge]) << 2) + at_corner[edge]);
+        let most = each!(edge in 4 => values[edge] + rise[edge] * STAMP);
+        let least = each!(edge in 4 => values[edge] + fall[edge] * STAMP);
         let pixels = cells(simd, corner, 4);
         let [x, y] =
             each!(axis in 2 => (pixels[axis] + (3 - outline.first[axis])) | (-pixels[axis] + outline.last[axis]));
@@ -147,9 +148,9 @@ impl Buffer {
 
         let (nearest, farthest) =
             (I::load(simd, &self.nearest, first_stamp), I::load(simd, &self.farthest, first_stamp));
-        let touched = most[0] | most[1] | most[2] | x | y | (near + TIE - farthest);
+        let touched = any_negative::<S, QUAD>(most) | x | y | (near + TIE - farthest);
         raised(nearest, touched, near).store(&mut self.nearest, first_stamp);
-        let won = least[0] | least[1] | least[2] | (far - (TIE + 1) - nearest);
+        let won = any_negative::<S, QUAD>(least) | (far - (TIE + 1) - nearest);
         let (touched, is_won) = (touched.gt(-1).bits(), won.gt(-1).bits());
         if CUT || is_won == 0 {
             return (touched, 0);
@@ -161,7 +162,12 @@ impl Buffer {
     }
 
     #[inline(always)]
-    fn draw_stamp<S: Simd, const CUT: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
+    fn draw_stamp<S: Simd, const CUT: bool, const QUAD: bool>(
+        &mut self,
+        simd: S,
+        brush: &mut Brush<'_, '_, QUAD>,
+        stamp: usize,
+    ) {
         if CUT && brush.cutout.is_none() {
             let corner = stamp_corner(stamp);
             let Some((cell, sample)) = brush.first_inside(simd, stamp, self.pattern.count) else { return };
@@ -169,19 +175,28 @@ impl Buffer {
                 each!(axis in 2 => (corner[axis] + CELLS[axis][cell]) as f32 + self.pattern.offsets[axis][sample]);
             brush.cutout = brush.make_cutout.map(|make| make(anchor));
         }
-        if self.owners[stamp] != SPLIT {
-            self.split(simd, stamp);
-        }
-        if CUT || self.test_samples::<S, false>(simd, brush, stamp) {
+        let needs_care = with_samples!(count = self.pattern.count => {
+            if self.owners[stamp] != SPLIT {
+                self.split_into(simd, stamp, count);
+            }
+            CUT || self.test_samples::<S, false, QUAD>(simd, brush, stamp, count)
+        });
+        if needs_care {
             self.test_with_care(simd, brush, stamp);
         }
     }
 
     /// Into a stamp that holds nothing yet.
     #[inline(always)]
-    fn draw_first<S: Simd>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
+    fn draw_first<S: Simd, const QUAD: bool>(
+        &mut self,
+        simd: S,
+        brush: &mut Brush<'_, '_, QUAD>,
+        stamp: usize,
+        samples: usize,
+    ) {
         let (cursor, mut any_inside) = (brush.over(simd, stamp), I::splat(simd, -1));
-        for (sample, row) in self.rows[stamp * self.pattern.count..][..self.pattern.count].iter_mut().enumerate() {
+        for (sample, row) in self.rows[stamp * samples..][..samples].iter_mut().enumerate() {
             let (outside, depth) = brush.sample(&cursor, sample & 15);
             let inside = outside.gt(-1);
             *row = Row { depths: inside.keep(depth).array(), slots: inside.keep(I::splat(simd, brush.number)).array() };
@@ -192,16 +207,22 @@ impl Buffer {
     }
 
     #[inline(never)]
-    fn test_with_care<S: Simd>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) {
-        outlined!(simd, self.test_samples::<S, true>(simd, brush, stamp));
+    fn test_with_care<S: Simd, const QUAD: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_, QUAD>, stamp: usize) {
+        outlined!(simd, self.test_samples::<S, true, QUAD>(simd, brush, stamp, self.pattern.count));
     }
 
     /// Without `CARE` there is no branch: holes are not tested, and ties are left, which is what this returns.
     #[inline(always)]
-    fn test_samples<S: Simd, const CARE: bool>(&mut self, simd: S, brush: &mut Brush<'_, '_>, stamp: usize) -> bool {
+    fn test_samples<S: Simd, const CARE: bool, const QUAD: bool>(
+        &mut self,
+        simd: S,
+        brush: &mut Brush<'_, '_, QUAD>,
+        stamp: usize,
+        samples: usize,
+    ) -> bool {
         let cursor = brush.over(simd, stamp);
         let (mut farthest, [mut most, mut least]) = (I::splat(simd, i32::MAX), [I::splat(simd, -1); 2]);
-        for (sample, row) in self.rows[stamp * self.pattern.count..][..self.pattern.count].iter_mut().enumerate() {
+        for (sample, row) in self.rows[stamp * samples..][..samples].iter_mut().enumerate() {
             let ((outside, depth), old_depth) = (brush.sample(&cursor, sample & 15), I::new(simd, row.depths));
             // Negative where it loses, and up to twice `TIE` where it ties.
             let mut lead = (depth - old_depth + TIE) | outside & i32::MIN;
@@ -234,23 +255,23 @@ impl Buffer {
 
 /// A triangle's edges and its change in depth at the corner of each pixel of a stamp.
 struct Cursor<S: Simd> {
-    edges: [I<S>; 3],
+    edges: [I<S>; 4],
     change: F<S>,
 }
 
-impl Brush<'_, '_> {
+impl<const QUAD: bool> Brush<'_, '_, QUAD> {
     #[inline(always)]
     fn over<S: Simd>(&self, simd: S, stamp: usize) -> Cursor<S> {
         let corner = stamp_corner(stamp);
         let (at_corner, change) = (self.outline.at(corner), self.slot.depth.change(cells(simd, corner, 1)));
-        Cursor { edges: each!(edge in 3 => I::new(simd, self.to_pixel[edge]) + at_corner[edge]), change }
+        Cursor { edges: each!(edge in 4 => I::new(simd, self.to_pixel[edge]) + at_corner[edge]), change }
     }
 
     /// At one sample of each pixel: a number that is negative outside the triangle, and the depth.
     #[inline(always)]
     fn sample<S: Simd>(&self, cursor: &Cursor<S>, sample: usize) -> (I<S>, I<S>) {
-        let [a, b, c] = each!(edge in 3 => cursor.edges[edge] + self.to_sample[edge][sample]);
-        (a | b | c, self.slot.depth.after(cursor.change + self.depth_to_sample[sample]))
+        let edges = each!(edge in 4 => cursor.edges[edge] + self.to_sample[edge][sample]);
+        (any_negative::<S, QUAD>(edges), self.slot.depth.after(cursor.change + self.depth_to_sample[sample]))
     }
 
     /// A cell of a stamp, and a sample of it, that the triangle covers.
@@ -269,12 +290,18 @@ impl Brush<'_, '_> {
 impl Outline {
     /// Each edge's value at a pixel's corner.
     #[inline(always)]
-    pub(super) fn at(&self, [x, y]: [i32; 2]) -> [i32; 3] {
-        each!(edge in 3 => {
+    pub(super) fn at(&self, [x, y]: [i32; 2]) -> [i32; 4] {
+        each!(edge in 4 => {
             let [across, down, constant] = self.edges[edge];
             (across * x + down * y) * SAMPLE_STEPS + constant
         })
     }
+}
+
+/// Negative where some edge is.
+#[inline(always)]
+fn any_negative<S: Simd, const QUAD: bool>([a, b, c, d]: [I<S>; 4]) -> I<S> {
+    if QUAD { (a | b) | (c | d) } else { a | b | c }
 }
 
 /// `old`, raised to `new` where the sign bit of `test` is clear. Depths and slots only ever rise, and a selection here

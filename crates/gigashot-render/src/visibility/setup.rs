@@ -1,15 +1,16 @@
-//! Projects a batch of triangles and turns those that may cover a sample into edges and depth planes.
+//! Projects a batch of triangles or quadrilaterals, and turns those that may cover a sample into edges and depth planes.
 //!
 //! Corners snap to 1/256 px. All arithmetic is on whole numbers in `f64`, exact for every edge that is short enough
 //! to need no scaling, and symmetric for all, so triangles that share an edge leave no gap. No guard band is needed.
 
 use gigashot_lanes::{D, F, I, Simd};
 
-use super::buffer::DepthPlane;
+use super::buffer::{DepthPlane, Slot};
 use crate::{
     geometry::Batch,
     grid::{BIN, Pattern, SAMPLE_STEPS, Sixteen},
     projection::Window,
+    stage::Placed,
 };
 
 const SUBPIXEL_BITS: u32 = 8;
@@ -27,10 +28,18 @@ pub enum Sides {
     Both,
 }
 
+impl Sides {
+    #[inline(always)]
+    pub fn front(placed: &Placed<'_>) -> Self {
+        if placed.transform.matrix3.determinant() < 0.0 { Self::Clockwise } else { Self::Anticlockwise }
+    }
+}
+
 /// What a triangle covers.
 pub struct Outline {
     /// A sample at (x, y) steps from the bin's corner is inside if `[0] * x + [1] * y + [2]` is not negative for all.
-    pub edges: [[i32; 3]; 3],
+    /// Only a quadrilateral has the last.
+    pub edges: [[i32; 3]; 4],
     /// The first and last pixel of its box within the bin.
     pub first: [i32; 2],
     pub last: [i32; 2],
@@ -39,18 +48,23 @@ pub struct Outline {
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct Setup {
-    edges: [[Sixteen<i32>; 3]; 3],
+    edges: [[Sixteen<i32>; 3]; 4],
     /// At the box's first pixel, across, down, least and greatest.
     depth: [Sixteen<f32>; 5],
     first: [Sixteen<i32>; 2],
     last: [Sixteen<i32>; 2],
+    /// A bit for each triangle whose box touches the bin, and for each that shows a side that is drawn.
+    pub touching: u32,
+    pub facing: u32,
+    /// A bit for each quadrilateral that snapping has bent inward, which must be drawn as two triangles.
+    pub bent: u32,
 }
 
-/// Eight triangles in subpixels.
-struct Projected<S: Simd> {
-    exact: [[D<S>; 2]; 3],
-    snapped: [[D<S>; 2]; 3],
-    depth: [D<S>; 3],
+/// Eight triangles or quadrilaterals in subpixels. A triangle repeats its last corner.
+struct Projected<S: Simd, const QUADS: bool> {
+    exact: [[D<S>; 2]; 4],
+    snapped: [[D<S>; 2]; 4],
+    depth: [D<S>; 4],
     /// Twice the snapped area; positive if clockwise.
     area: D<S>,
     /// The box, kept within a pixel of the bin.
@@ -61,7 +75,7 @@ struct Projected<S: Simd> {
 impl Setup {
     /// Gives a bit for each lane whose triangle must be drawn.
     #[inline(always)]
-    pub fn prepare<S: Simd>(
+    pub fn prepare<S: Simd, const QUADS: bool>(
         &mut self,
         simd: S,
         batch: &Batch,
@@ -70,7 +84,7 @@ impl Setup {
         sides: Sides,
         pattern: &Pattern,
     ) -> u32 {
-        let halves = each!(half in 2 => Projected::new(simd, batch, half, window, is_perspective));
+        let halves = each!(half in 2 => Projected::<S, QUADS>::new(simd, batch, half, window, is_perspective));
         let facing = each!(half in 2 => match sides {
             Sides::Clockwise => halves[half].area.gt(0.0),
             Sides::Anticlockwise => halves[half].area.lt(0.0),
@@ -78,13 +92,17 @@ impl Setup {
         }.bits());
         let low = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].low[axis])));
         let high = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].high[axis])));
-        let live = batch.live & (facing[0] | facing[1] << 8) & holds_a_sample(low, high, pattern);
+        let outside = high[0] | high[1] | (-low[0].max(low[1]) + (BIN << SUBPIXEL_BITS) as i32);
+        (self.touching, self.facing) = (batch.live & outside.gt(-1).bits(), facing[0] | facing[1] << 8);
+        let mut live = batch.live & holds_a_sample(low, high, pattern);
+        self.bent = if QUADS { live & (halves[0].bent() | halves[1].bent() << 8) } else { 0 };
+        live &= self.facing & !self.bent;
         if live == 0 {
             return 0;
         }
         self.first = each!(axis in 2 => (low[axis] >> SUBPIXEL_BITS).max(0).array());
         self.last = each!(axis in 2 => (high[axis] >> SUBPIXEL_BITS).min(BIN as i32 - 1).array());
-        for (edge, stored) in self.edges.iter_mut().enumerate() {
+        for (edge, stored) in self.edges[..3 + usize::from(QUADS)].iter_mut().enumerate() {
             let [first, second] = each!(half in 2 => halves[half].edge(edge));
             *stored = each!(term in 3 => I::from_doubles([first[term], second[term]]).array());
         }
@@ -93,6 +111,14 @@ impl Setup {
             *stored = F::from_doubles([first[term], second[term]]).array();
         }
         live
+    }
+
+    /// A lane's outline, and what the buffer is to keep of it.
+    #[inline(always)]
+    pub fn slot(&self, lane: usize, source: (u32, u32), drawn: usize, fourth: Option<[f32; 2]>) -> (Outline, Slot) {
+        let (outline, depth) = self.triangle(lane);
+        let last = each!(axis in 2 => outline.last[axis] as u8);
+        (outline, Slot { source, drawn: drawn as u32, depth, last, fourth })
     }
 
     #[inline(always)]
@@ -105,7 +131,7 @@ impl Setup {
             slopes: [across[lane], down[lane]],
             range: [least[lane], greatest[lane]],
         };
-        (Outline { edges: each!(edge in 3 => each!(term in 3 => self.edges[edge][term][lane])), first, last }, depth)
+        (Outline { edges: each!(edge in 4 => each!(term in 3 => self.edges[edge][term][lane])), first, last }, depth)
     }
 }
 
@@ -126,11 +152,11 @@ fn holds_a_sample<S: Simd>(low: [I<S>; 2], high: [I<S>; 2], pattern: &Pattern) -
     room.ge(0).bits()
 }
 
-impl<S: Simd> Projected<S> {
+impl<S: Simd, const QUADS: bool> Projected<S, QUADS> {
     #[inline(always)]
     fn new(simd: S, batch: &Batch, half: usize, window: &Window, is_perspective: bool) -> Self {
-        let corners = each!(corner in 3 => {
-            let point = batch.corner(simd, corner, half);
+        let corners = each!(corner in 4 => {
+            let point = batch.corner(simd, if QUADS { corner } else { corner.min(2) }, half);
             let (scale, depth) = if is_perspective {
                 let depth = window.w.at_lanes(point).recip();
                 (depth * SUBPIXELS, depth)
@@ -139,28 +165,45 @@ impl<S: Simd> Projected<S> {
             };
             ([window.x.at_lanes(point) * scale, window.y.at_lanes(point) * scale], depth)
         });
-        let (exact, depth) = (each!(corner in 3 => corners[corner].0), each!(corner in 3 => corners[corner].1));
-        let snapped = each!(corner in 3 => each!(axis in 2 => exact[corner][axis].round()));
-        let [a, b, c] = snapped;
+        let (exact, depth) = (each!(corner in 4 => corners[corner].0), each!(corner in 4 => corners[corner].1));
+        let snapped = each!(corner in 4 => each!(axis in 2 => exact[corner][axis].round()));
+        let ([a, b, c, d], ends) =
+            (snapped, each!(axis in 2 => Self::ends(each!(corner in 4 => snapped[corner][axis]))));
         let (before, after) = (-SUBPIXELS, f64::from(BIN + 1) * SUBPIXELS);
         Self {
             exact,
             snapped,
             depth,
-            area: (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]),
-            low: each!(axis in 2 => a[axis].min(b[axis]).min(c[axis]).clamp(before, after)),
-            high: each!(axis in 2 => a[axis].max(b[axis]).max(c[axis]).clamp(before, after)),
+            area: if QUADS { turn(a, b, c) + turn(c, d, a) } else { turn(a, b, c) },
+            low: each!(axis in 2 => ends[axis][0].clamp(before, after)),
+            high: each!(axis in 2 => ends[axis][1].clamp(before, after)),
         }
+    }
+
+    /// The least and greatest of the corners' values.
+    #[inline(always)]
+    fn ends([a, b, c, d]: [D<S>; 4]) -> [D<S>; 2] {
+        let [least, greatest] = [a.min(b).min(c), a.max(b).max(c)];
+        if QUADS { [least.min(d), greatest.max(d)] } else { [least, greatest] }
+    }
+
+    /// A bit for each that turns both ways.
+    #[inline(always)]
+    fn bent(&self) -> u32 {
+        let [a, b, c, d] = self.snapped;
+        let [least, greatest] = Self::ends([turn(a, b, c), turn(b, c, d), turn(c, d, a), turn(d, a, b)]);
+        (least.lt(0.0) & greatest.gt(0.0)).bits()
     }
 
     #[inline(always)]
     fn edge(&self, edge: usize) -> [D<S>; 3] {
-        let (from, to, simd) = (self.snapped[edge], self.snapped[(edge + 1) % 3], self.area.simd());
+        let (from, to, simd) =
+            (self.snapped[edge], self.snapped[(edge + 1) % (3 + usize::from(QUADS))], self.area.simd());
         let (zero, one) = (D::splat(simd, 0.0), D::splat(simd, 1.0));
         let sign = self.area.gt(0.0).select(one, -one);
         let (mut x, mut y) = ((from[1] - to[1]) * sign, (to[0] - from[0]) * sign);
-        // A sample exactly on an edge belongs to the triangle whose top or left edge it is.
-        let owns_edge = x.gt(0.0) | x.eq(0.0) & y.gt(0.0);
+        // A sample exactly on an edge belongs to the triangle whose top or left edge it is. An edge of no length has all.
+        let owns_edge = x.gt(0.0) | x.eq(0.0) & y.ge(0.0);
         let at_corner = (from[0] * to[1] - from[1] * to[0]) * sign - owns_edge.select(zero, one);
         let mut constant = at_corner * (1.0 / f64::from(SUBPIXELS_A_STEP));
         let steepness = x.abs() + y.abs();
@@ -178,7 +221,7 @@ impl<S: Simd> Projected<S> {
     /// From the unsnapped corners, so that triangles in one plane agree.
     #[inline(always)]
     fn depth_plane(&self) -> [D<S>; 5] {
-        let ([a, b, c], [za, zb, zc]) = (self.exact, self.depth);
+        let ([a, b, c, _], [za, zb, zc, _]) = (self.exact, self.depth);
         let (ab, ac) = (each!(axis in 2 => b[axis] - a[axis]), each!(axis in 2 => c[axis] - a[axis]));
         let area = ab[0] * ac[1] - ab[1] * ac[0];
         let scale = area.abs().gt(1e-9).select(area.recip(), D::splat(area.simd(), 0.0));
@@ -186,6 +229,13 @@ impl<S: Simd> Projected<S> {
         let down = ((zc - za) * ab[0] - (zb - za) * ac[0]) * scale;
         let [x, y] = each!(axis in 2 => (self.low[axis].max(0.0) * (1.0 / SUBPIXELS)).floor() * SUBPIXELS - a[axis]);
         let at_anchor = za + (across * x + down * y);
-        [at_anchor, across * SUBPIXELS, down * SUBPIXELS, za.min(zb).min(zc).max(1e-30), za.max(zb).max(zc).max(1e-30)]
+        let [least, greatest] = Self::ends(self.depth);
+        [at_anchor, across * SUBPIXELS, down * SUBPIXELS, least.max(1e-30), greatest.max(1e-30)]
     }
+}
+
+/// Twice the area of three points; positive if clockwise.
+#[inline(always)]
+fn turn<S: Simd>(a: [D<S>; 2], b: [D<S>; 2], c: [D<S>; 2]) -> D<S> {
+    (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 }

@@ -4,7 +4,8 @@ use gigashot_lanes::{F, Simd};
 use glam::DAffine3;
 
 use crate::{
-    geometry::{Child, Form, Leaf, RoundedForm},
+    aspect::{Aspect, Aspects},
+    geometry::{Child, Form, Leaf, RoundedForm, Shape},
     grid::set_bits,
     projection::{Projection, Window},
     stage::{Placed, Stage},
@@ -17,6 +18,10 @@ const ROOM: f64 = 1.0 / 64.0;
 pub struct Walk<'a> {
     stage: &'a Stage,
     pub(super) projection: &'a Projection,
+    /// It yields the leaves of these, for the instances that have one.
+    pub(super) aspects: Option<&'a Aspects>,
+    /// That of the last instance.
+    shape: Option<&'a Shape>,
     window: Window,
     size: [u32; 2],
     room: f64,
@@ -33,6 +38,8 @@ impl<'a> Walk<'a> {
         Self {
             stage,
             projection,
+            aspects: None,
+            shape: None,
             window,
             size: [0; 2],
             room: ROOM,
@@ -54,7 +61,12 @@ impl<'a> Walk<'a> {
         self.crossing.clear();
         self.crossing.extend(self.projection.limits.iter().map(|plane| plane.after(&transform)));
         let (root, sides) = (Child::Node(&self.stage.root), self.window.after(&transform).sides(size, self.room));
-        self.instances.start(root, &sides, &self.crossing, self.projection, &transform);
+        self.instances.start(root, &sides, &self.crossing, self.distance(&transform));
+    }
+
+    #[inline(always)]
+    fn distance(&self, to_world: &DAffine3) -> Form {
+        Form::new(self.projection.forward, 0.0).after(to_world)
     }
 
     /// The next instance, and the window in its mesh's space.
@@ -75,9 +87,13 @@ impl<'a> Walk<'a> {
     pub fn enter(&mut self, placed: &Placed<'a>) -> Window {
         let window = self.window.after(&placed.transform);
         placed.crossing(&self.projection.limits, &mut self.crossing);
-        let root = Child::Node(&placed.shape.root);
-        let sides = window.sides(self.size, self.room);
-        self.leaves.start(root, &sides, &self.crossing, self.projection, &placed.transform);
+        let aspect = self.aspects.and_then(|aspects| aspects.of(placed)).filter(|_| self.crossing.is_empty());
+        let (mut sides, mut distance) = (window.sides(self.size, self.room), self.distance(&placed.transform));
+        if let Some(Aspect { to_mesh, .. }) = aspect {
+            (sides, distance) = (each!(side in 4 => sides[side].after(to_mesh)), distance.after(to_mesh));
+        }
+        let shape = self.shape.insert(aspect.map_or(placed.shape, |aspect| &aspect.shape));
+        self.leaves.start(Child::Node(&shape.root), &sides, &self.crossing, distance);
         window
     }
 
@@ -85,6 +101,21 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub fn next_leaf<S: Simd>(&mut self, simd: S) -> Option<Leaf> {
         self.leaves.next(simd, self.horizon)
+    }
+
+    /// The two leaves that come next, as far as they are known.
+    #[inline(always)]
+    pub fn coming(&self) -> [Option<Leaf>; 2] {
+        each!(ahead in 2 => match self.leaves.waiting.iter().nth_back(ahead) {
+            Some(&(Child::Leaf(leaf), _)) => Some(leaf),
+            _ => None,
+        })
+    }
+
+    /// The shape that those leaves are of.
+    #[inline(always)]
+    pub fn shape(&self) -> &'a Shape {
+        self.shape.expect("an instance was entered")
     }
 
     /// The planes that cut into the last instance, in its mesh's space.
@@ -114,18 +145,11 @@ struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     #[inline(always)]
-    fn start(
-        &mut self,
-        root: Child<'a>,
-        sides: &[Form; 4],
-        cuts: &[Form],
-        projection: &Projection,
-        to_world: &DAffine3,
-    ) {
+    fn start(&mut self, root: Child<'a>, sides: &[Form; 4], cuts: &[Form], distance: Form) {
         self.forms.clear();
         self.forms.extend(each!(side in 4 => sides[side].rounded()));
         self.forms.extend(cuts.iter().map(Form::rounded));
-        self.forms.push(Form::new(projection.forward, 0.0).after(to_world).rounded());
+        self.forms.push(distance.rounded());
         self.waiting.clear();
         self.waiting.push((root, f32::NEG_INFINITY));
     }

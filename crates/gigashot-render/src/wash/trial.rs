@@ -63,7 +63,10 @@ impl Polygon {
         let corners =
             std::array::from_fn(|at| Vec2::new([left, right, right, left][at % 4], [top, bottom][at / 2 % 2]));
         let mut polygon = Self { corners, count: 4 };
-        for edge in [Vec2::from(tilt).extend(1.0) - second - third, second, third] {
+        let ring = anchored.ring();
+        for side in (0..4).filter(|&side| side != 2 || anchored.fourth.is_some()) {
+            let inward = (ring[(side + 1) % 4] - ring[side]).perp();
+            let edge = second * inward.x + third * inward.y - Vec2::from(tilt).extend(1.0) * inward.dot(ring[side]);
             let (old, mut count) = (polygon.corners, 0);
             let values = old.map(|corner| (corner.x - x) * edge.x + (corner.y - y) * edge.y + edge.z);
             let mut last = polygon.count.wrapping_sub(1) % 8;
@@ -73,7 +76,8 @@ impl Polygon {
                 polygon.corners[count % 8] = old[at];
                 (count, last) = (count + usize::from(values[at] >= 0.0), at);
             }
-            polygon.count = count.min(7);
+            // One that cuts off every corner of the box has too many.
+            polygon.count = count % 8;
         }
         polygon
     }
@@ -116,7 +120,8 @@ fn uv_range(anchored: &Anchored, plane: [Vec2; 3], edges: [DVec2; 2], corners: [
         (low, high) = (low.min(change), high.max(change));
     }
     let first = -(edges[0] * anchored.weights[0].x + edges[1] * anchored.weights[0].y);
-    let [a, b, c] = [first, first + edges[0], first + edges[1]].map(|change| change.as_vec2());
-    let (low, high) = (low.max(a.min(b).min(c)), high.min(a.max(b).max(c)));
+    let (ring, edges) = (anchored.ring(), edges.map(|edge| edge.as_vec2()));
+    let [a, b, c, d] = ring.map(|weights| first.as_vec2() + edges[0] * weights.x + edges[1] * weights.y);
+    let (low, high) = (low.max(a.min(b).min(c.min(d))), high.min(a.max(b).max(c.max(d))));
     Some([(plane[0] + low.min(high)).into(), (plane[0] + high.max(low)).into()])
 }

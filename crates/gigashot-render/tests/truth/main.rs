@@ -1,5 +1,6 @@
 //! The renderer against geometry and physics, and against itself on other instruction sets.
 
+mod aspects;
 mod coverage;
 mod environment;
 mod filtering;

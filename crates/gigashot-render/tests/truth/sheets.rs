@@ -62,3 +62,31 @@ fn vertex_colours_finer_than_a_pixel_are_averaged() {
     // One sample has 1/24, and the mean of four a quarter of that.
     assert!(variance < 0.015, "{variance}");
 }
+
+#[test]
+fn what_lies_over_a_sheet_shows() {
+    // In one mesh, a light layer far wider than the view, and a dark one under it; in either order.
+    for heights in [[0.0, 0.5], [0.5, 0.0]] {
+        let [first, second] = heights.map(|y| sheet(20, |u, v| Vec3::new(4.0 * u - 2.0, y, 4.0 * v - 2.0)));
+        let count = first.positions.len();
+        let shifted = second.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + count as u32));
+        let triangles = Vec::from_iter(first.triangles.iter().copied().chain(shifted));
+        let mut layered = Mesh::new([&first.positions[..], &second.positions].concat(), triangles, 0);
+        layered.uvs[0] = Some(heights.map(|y| vec![[0.25 + y, 0.5]; count]).concat().into());
+        let shot = from_above(layered, |x, _| 255 * u8::from(x >= 32));
+        assert!(shot.pixels(shot.whole()).iter().all(|pixel| pixel.2[1] > 0.99));
+    }
+
+    // A wire that lies between the centres of two columns of pixels.
+    let mut scene = Scene::default();
+    let texture = Texture::new(scene.add_image(grey_image(4, 4, |_, _| 0)));
+    add(
+        &mut scene,
+        sheet(20, |u, v| Vec3::new(4.0 * u - 2.0, 0.0, 4.0 * v - 2.0)),
+        showing(texture),
+        DAffine3::IDENTITY,
+    );
+    let wire = sheet(1, |u, v| Vec3::new((20.6 + 0.8 * u) / 64.0, 0.1, 4.0 * v - 2.0));
+    add(&mut scene, wire, crate::scenes::unlit([1.0; 3]), DAffine3::IDENTITY);
+    assert!(blended(&Shot::new(scene, view(9.0 * DVec3::Y, DVec3::ZERO, orthographic(1.0), [128; 2]))) >= 128);
+}

@@ -65,10 +65,8 @@ fn under_a_photo(mesh: &Mesh, image: &Image, whole: bool) -> Scene {
     let mut scene = Scene::default();
     let texture = Texture::new(scene.add_image(image.clone()));
     add(&mut scene, mesh.clone(), showing(texture), DAffine3::IDENTITY);
-    if whole {
-        let sampler = Sampler { mip: None, ..texture.sampler };
-        add(&mut scene, floor(1e-6, 0.0), showing(Texture { sampler, ..texture }), DAffine3::IDENTITY);
-    }
+    let sampler = Sampler { mip: texture.sampler.mip.filter(|_| !whole), ..texture.sampler };
+    add(&mut scene, floor(1e-6, 0.0), showing(Texture { sampler, ..texture }), DAffine3::IDENTITY);
     scene
 }
 

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use self::groups::Group;
 use crate::{
-    geometry::{Item, Leaf, Node, Shape},
+    geometry::{Care, Item, Leaf, Node, Shape},
     vector::{Triple, normalise},
 };
 
@@ -59,7 +59,7 @@ impl Cloud {
             false => 0.0,
         });
         let mut items: Vec<Item> = (0..).zip(&groups).map(|(id, group)| Item { bounds: group.bounds, id }).collect();
-        let (root, bounds) = Node::build(&mut items, 1, &|_, items| groups[items[0].id as usize].leaf);
+        let (root, bounds) = Node::build(&mut items, (1, Care::ByArea), &|_, items| groups[items[0].id as usize].leaf);
         let cloud = Some(Box::new(Self { points, words, is_surface }));
         Shape { root, extent: bounds.extent(), cloud, ..Shape::default() }
     }

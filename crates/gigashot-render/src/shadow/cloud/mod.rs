@@ -1,19 +1,20 @@
 //! Shadows on loose points.
 
-use gigashot_lanes::{F, I, Mask, Simd, outlined};
+mod gather;
+mod order;
 
+use gigashot_lanes::{F, I, Mask, Simd};
+
+use self::order::{Order, Point};
 use super::{
     Darkness,
     casters::{Casters, Reach},
-    order::{Order, Point},
-    receivers::{Canvas, Kind, Receiver},
-    surfaces::Surfaces,
+    receivers::{Canvas, Receiver},
 };
 use crate::{
-    fragments::{Layout, Packet},
+    fragments::Packet,
     geometry::Bounds,
-    grid::{STAMPS, Sixteen, set_bits},
-    job::Bin,
+    grid::{Sixteen, set_bits},
     vector::{Triple, load, splat},
 };
 
@@ -57,9 +58,16 @@ impl Cloud {
 pub struct Clouds {
     clouds: Vec<Cloud>,
     bundles: Vec<Bundle>,
-    /// Room for every sample, and for a vector more. A point's last component is its origin.
-    pool: Vec<Point>,
+    /// A place for every sample, and one for none. Each 16 are of pixels that lie together. A point's last component is
+    /// its origin.
+    image: Vec<Point>,
+    /// For each 16 of those, a bit for each that is in use.
+    used: Vec<u16>,
+    /// The points that lie apart from those beside them in the image.
+    strays: Vec<Point>,
     order: Order,
+    /// The cloud that is being filled, how many bundles it has, and the box around those.
+    open: (Cloud, usize, Option<Bounds>),
     /// The packets of loose surfaces that have washes.
     washed: Vec<Packet>,
 }
@@ -67,79 +75,6 @@ pub struct Clouds {
 impl Clouds {
     pub fn clear(&mut self) {
         self.clouds.clear();
-    }
-
-    /// Makes receivers of the samples whose surfaces are loose.
-    #[inline(never)]
-    pub fn gather<S: Simd>(
-        &mut self,
-        simd: S,
-        bin: Bin<'_, '_>,
-        surfaces: &Surfaces,
-        is_loose: &[u8],
-        receivers: &mut Vec<Receiver>,
-    ) {
-        let count = outlined!(simd, self.fill_pool(simd, bin, surfaces, is_loose));
-        self.order.sort(simd, &mut self.pool, count);
-        outlined!(simd, self.bundle(simd, receivers));
-    }
-
-    /// Gives the number of points.
-    #[inline(always)]
-    fn fill_pool<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>, surfaces: &Surfaces, is_loose: &[u8]) -> usize {
-        let (pattern, mut count) = (&bin.job.pattern, 0);
-        self.pool.resize(16 * STAMPS * pattern.count + 16, [0.0; 4]);
-        let tracts = &bin.fragments.tracts;
-        let loose_tracts = tracts.claimed.iter().filter(|tract| is_loose[tract.surface] != 0);
-        self.washed.clear();
-        loose_tracts.for_each(|tract| self.washed.extend(tracts.packets(tract, pattern.all())));
-        for packet in bin.fragments.queues()[1..].iter().flat_map(|queue| &queue.packets).chain(&self.washed) {
-            if packet.layout == Layout::Whole && is_loose[packet.surfaces[0] as usize] == 0 {
-                continue;
-            }
-            let is_loose = I::new(simd, packet.surfaces).gather(is_loose).gt(0);
-            if !is_loose.any() {
-                continue;
-            }
-            let picked = surfaces.pick(simd, bin, packet);
-            let coverage = (is_loose & picked.faces_light).keep(I::new(simd, packet.coverage));
-            let origins = (I::new(simd, packet.pixels) << 4).to_float();
-            for sample in 0..pattern.count {
-                let [u, v, w] = picked.point(each!(axis in 2 => pattern.offsets[axis][sample]));
-                let (used, room) = ((coverage & (1 << sample)).gt(0).bits(), &mut self.pool[count..count + 16]);
-                let mut next = 0;
-                for (lane, point) in F::to_quads([u, v, w, origins + f32::from(sample as u8)]).into_iter().enumerate() {
-                    room[next & 15] = point;
-                    next += used as usize >> lane & 1;
-                }
-                count += next;
-            }
-        }
-        count
-    }
-
-    #[inline(always)]
-    fn bundle<S: Simd>(&mut self, simd: S, receivers: &mut Vec<Receiver>) {
-        self.bundles.clear();
-        for runs in self.order.runs.chunk_by(|_, next| !next.starts_family).flat_map(|family| family.chunks(16)) {
-            let (mut cloud, mut all) = (Cloud::default(), Bounds::EMPTY);
-            for (lane, run) in runs.iter().enumerate().take(16) {
-                let (sixteen, last) = (&self.pool[run.points.start..][..16], run.points.len() - 1);
-                let [u, v, w, origins] = F::from_quads(
-                    simd,
-                    #[inline(always)]
-                    |lane| sixteen[lane],
-                );
-                let bounds = Bounds::around(&std::array::from_fn::<_, 16, _>(|lane| sixteen[lane.min(last)]));
-                cloud.set_box(lane, bounds);
-                (cloud.bundles[lane], cloud.lit[lane], all) =
-                    (self.bundles.len() as u32, u16::MAX >> (15 - last), all.join(bounds));
-                self.bundles
-                    .push(Bundle { points: [u.array(), v.array(), w.array()], origins: origins.to_int().array() });
-            }
-            receivers.push(Receiver::new(all, (1 << runs.len()) - 1, Kind::Cloud(self.clouds.len() as u16)));
-            self.clouds.push(Cloud { used: cloud.lit, ..cloud });
-        }
     }
 
     /// A bit for each of a cloud's bundles that something in a box could shadow.

@@ -1,0 +1,117 @@
+//! Makes a surface of each slot that shows, and gives it its material's queue.
+
+use gigashot_lanes::{Simd, outlined};
+use glam::Vec3;
+
+use super::{Fragments, Queue};
+use crate::{
+    grid::{add_stamp, stamp_corner},
+    surface::Anchored,
+    visibility::{Slot, Visibility},
+};
+
+/// A triangle that shows in the bin.
+pub struct Surface {
+    /// Index into the drawn instances.
+    pub drawn: usize,
+    pub anchored: Anchored,
+    /// At its corners, in the world; `None` if it is unlit.
+    pub normals: Option<[Vec3; 3]>,
+    /// Its slot in the visibility buffer.
+    pub slot: i32,
+}
+
+/// What a slot turned out to be.
+#[derive(Clone, Copy)]
+pub(super) struct Seen {
+    pub surface: i32,
+    /// Index into the queues.
+    pub queue: u32,
+}
+
+/// A surface that is still to be solved, at a point that it covers.
+pub(super) struct Met {
+    pub slot: i32,
+    pub drawn: u32,
+    pub triangle: u32,
+    pub fourth: Option<[f32; 2]>,
+    pub anchor: [f32; 2],
+}
+
+pub(super) const UNSEEN: Seen = Seen { surface: -1, queue: 0 };
+
+impl Fragments<'_> {
+    /// Notes that a slot shows in a stamp, at the place within it that `anchor` gives.
+    #[inline(always)]
+    pub(super) fn see(
+        &mut self,
+        visibility: &Visibility<'_>,
+        slot: i32,
+        stamp: usize,
+        anchor: impl Fn() -> [f32; 2],
+    ) -> Seen {
+        let mut seen = self.seen[slot as usize];
+        if seen.surface < 0 {
+            let (corner, anchor) = (stamp_corner(stamp), anchor());
+            seen = self.meet(visibility, slot, each!(axis in 2 => corner[axis] as f32 + anchor[axis]));
+        }
+        if let Some(stamps) = self.stamps.get_mut(seen.surface as usize) {
+            add_stamp(stamps, stamp);
+        }
+        seen
+    }
+
+    /// Gives a slot the next surface, which is to be anchored at a point that it covers.
+    #[inline(always)]
+    fn meet(&mut self, visibility: &Visibility<'_>, slot: i32, anchor: [f32; 2]) -> Seen {
+        let Slot { drawn, source: (_, triangle), fourth, .. } = visibility.buffer.slots[slot as usize];
+        let material = visibility.drawn[drawn as usize].placed.mesh.material;
+        let seen = Seen { surface: (self.surfaces.len() + self.met.len()) as i32, queue: self.queue(material) };
+        self.met.push(Met { slot, drawn, triangle, fourth, anchor });
+        if self.has_shadows {
+            self.stamps.push([0; 16]);
+        }
+        self.seen[slot as usize] = seen;
+        seen
+    }
+
+    #[inline(always)]
+    pub(super) fn queue(&mut self, material: usize) -> u32 {
+        if self.queue_of[material] == 0 {
+            self.open_queue(material);
+        }
+        self.queue_of[material]
+    }
+
+    #[cold]
+    fn open_queue(&mut self, material: usize) {
+        self.queue_of[material] = self.queue_count as u32;
+        self.queue_count += 1;
+        self.queues.resize_with(self.queue_count.max(self.queues.len()), Queue::default);
+        let queue = &mut self.queues[self.queue_count - 1];
+        queue.material = Some(material);
+        queue.packets.clear();
+    }
+
+    /// Makes the surfaces that were met. Each is a long chain of arithmetic, and in one loop those overlap.
+    #[inline(never)]
+    pub(super) fn solve<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
+        outlined!(simd, {
+            for Met { slot, drawn: index, triangle, fourth, anchor } in self.met.drain(..) {
+                let drawn = &visibility.drawn[index as usize];
+                let anchored = match drawn.stroke {
+                    None => drawn.anchor(triangle, anchor).covering(&drawn.window.w, fourth),
+                    Some(stroke) => stroke.anchor(drawn, &visibility.buffer.slots[slot as usize], anchor),
+                };
+                let (mesh, matrix) = (drawn.placed.mesh, &self.normal_matrices[index as usize]);
+                let normals = if self.programs[mesh.material].material.unlit {
+                    None
+                } else {
+                    Some(anchored.normals(mesh, matrix))
+                };
+                self.frames.push(anchored.frame);
+                self.surfaces.push(Surface { drawn: index as usize, anchored, normals, slot });
+            }
+        })
+    }
+}

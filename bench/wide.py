@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
 from compare import HOME
 from hard_scenes import GROWING
@@ -63,22 +64,29 @@ def cases(scenes: Path, corpus: Path | None) -> dict[str, Case]:
     return found
 
 
-def run(program: list[str], case: Case, size: tuple[int, int], *more: str) -> tuple[float, float]:
-    """The seconds on the clock and the peak MiB of one whole process."""
+class Cost(NamedTuple):
+    seconds: float
+    peak_mib: float
+    processor_seconds: float
+
+
+def run(program: list[str], case: Case, size: tuple[int, int], *more: str) -> Cost:
+    """Of one whole process."""
     with tempfile.TemporaryDirectory() as folder:
         command = [*program, case.command, case.scene, "-o", f"{folder}/{case.output}", "--size", "{}x{}".format(*size)]
         command += [*case.flags.split(), *more]
         start = time.perf_counter()
-        subprocess.run(
-            ["/usr/bin/time", "-f", "%M", "-o", f"{folder}/peak", *command], stdout=subprocess.DEVNULL, check=True
-        )
-        return time.perf_counter() - start, int(Path(folder, "peak").read_text()) / 1024
+        timer = ["/usr/bin/time", "-f", "%M %U %S", "-o", f"{folder}/cost"]
+        subprocess.run([*timer, *command], stdout=subprocess.DEVNULL, check=True)
+        seconds = time.perf_counter() - start
+        peak, user, system = map(float, Path(folder, "cost").read_text().split())
+        return Cost(seconds, peak / 1024, user + system)
 
 
 def rank(program: list[str], chosen: dict[str, Case]) -> None:
     results = {name: (run(program, case, SMALL), run(program, case, LARGE)) for name, case in chosen.items()}
     print("| Case | {}x{} | {}x{} | A pixel | Peak MiB |\n|---|--:|--:|--:|--:|".format(*SMALL, *LARGE))
-    for name, ((small, _), (large, peak)) in sorted(results.items(), key=lambda item: -item[1][1][0]):
+    for name, ((small, _, _), (large, peak, _)) in sorted(results.items(), key=lambda item: -item[1][1][0]):
         print(f"| {name} | {small:.2f} s | {large:.2f} s | {large / LARGE[0] / LARGE[1] * 1e9:.0f} ns | {peak:.0f} |")
 
 
@@ -92,21 +100,35 @@ def grow(program: list[str], chosen: dict[str, Case]) -> None:
 
 def scale(program: list[str], chosen: dict[str, Case]) -> None:
     cores = len(os.sched_getaffinity(0))
-    print(f"| Case | {cores} threads | {cores} runs of one | Share of their rate |\n|---|--:|--:|--:|")
+    print(f"| Case | {cores} threads | {cores} runs of one | Share of their rate | Serial |\n|---|--:|--:|--:|--:|")
     for name, case in chosen.items():
-        together, _ = run(program, case, LARGE)
+        together, _, busy = run(program, case, LARGE)
         with ThreadPoolExecutor(cores) as pool:
             runs = [pool.submit(run, program, case, LARGE, "--threads", "1") for _ in range(cores)]
-        apart = sum(each.result()[0] for each in runs) / cores
-        print(f"| {name} | {together:.2f} s | {apart:.2f} s | {apart / cores / together:.0%} |")
+        apart = sum(each.result().seconds for each in runs) / cores
+        # By Amdahl's law, from the time for which cores were idle.
+        serial = (cores * together - busy) / max(cores - 1, 1) / busy
+        print(f"| {name} | {together:.2f} s | {apart:.2f} s | {apart / cores / together:.0%} | {serial:.1%} |")
+
+
+def interfaces(program: list[str], chosen: dict[str, Case]) -> None:
+    """The small and the large picture through each. The page makes no maps."""
+    through = [os.environ.get("GIGASHOT_PYTHON", "python3"), str(Path(__file__).with_name("through.py"))]
+    library = str(Path(program[0]).parent / "examples/bench_library")
+    programs = {"Command": program, "Rust": [library], "Python": [*through, "python"], "Page": [*through, "page", *program]}
+    print(f"| Case | {' | '.join(programs)} |\n|---|{'--:|' * len(programs)}")
+    for name, case in chosen.items():
+        able = [each for interface, each in programs.items() if interface != "Page" or case.command == "render"]
+        cells = (", ".join(f"{run(each, case, size).seconds:.2f}" for size in (SMALL, LARGE)) for each in able)
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
-    tables = {"rank": rank, "grow": grow, "scale": scale}
+    tables = {"rank": rank, "grow": grow, "scale": scale, "interfaces": interfaces}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=["*"], help="patterns for their names; default: all")
-    parser.add_argument("--gigashot", required=True, help="the command to time, such as 'python -m gigashot'")
-    parser.add_argument("--table", choices=tables, default="rank", help="or growth with the scene, or with the threads")
+    parser.add_argument("--gigashot", required=True, help="the command to time")
+    parser.add_argument("--table", choices=tables, default="rank", help="or by scene size, threads or interface")
     parser.add_argument("--scenes", type=Path, default=HOME / "scenes")
     parser.add_argument("--corpus", type=Path, default=os.environ.get("GIGASHOT_CORPUS"))
     options = parser.parse_args()

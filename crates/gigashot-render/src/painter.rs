@@ -57,11 +57,16 @@ impl<'a> BinPainter<'a> {
 
     /// The bin at `corner`, developed.
     pub fn render(&mut self, corner: [u32; 2], format: PixelFormat) -> &Film {
-        dispatch!(self.job.set.isa, simd => self.render_with(simd, corner, format));
+        self.render_for(corner, format, &[])
+    }
+
+    /// The same, for copying into these rows.
+    fn render_for(&mut self, corner: [u32; 2], format: PixelFormat, targets: &[&[u8]]) -> &Film {
+        dispatch!(self.job.set.isa, simd => self.render_with(simd, corner, format, targets));
         &self.film
     }
 
-    fn render_with<S: Simd>(&mut self, simd: S, corner: [u32; 2], format: PixelFormat) {
+    fn render_with<S: Simd>(&mut self, simd: S, corner: [u32; 2], format: PixelFormat, targets: &[&[u8]]) {
         let job = self.job;
         let is_sheet = self.may_have_sheets && self.visibility.draw_sheet(simd, corner);
         if !is_sheet {
@@ -92,7 +97,7 @@ impl<'a> BinPainter<'a> {
         if layers > 0 {
             self.stack.resolve(simd, job, &mut self.film);
         }
-        self.film.develop(simd, format);
+        self.film.develop(simd, format, targets);
     }
 
     /// Lights what the visibility buffer holds. In a bin with layers, `is_bottom` tells whether that is the opaque one.
@@ -141,11 +146,15 @@ impl Painter for BinPainter<'_> {
         let (format, right, bottom) = (target.format(), region.x + region.width, region.y + region.height);
         for top in (region.y / BIN * BIN..bottom).step_by(BIN as usize) {
             for left in (region.x / BIN * BIN..right).step_by(BIN as usize) {
-                let film = self.render([left, top], format);
                 let (first, end) = (left.max(region.x), (left + BIN).min(right));
                 let bytes =
                     |from: u32| (first - from) as usize * format.bytes()..(end - from) as usize * format.bytes();
-                for y in top.max(region.y)..(top + BIN).min(bottom) {
+                let (rows, mut targets) = (top.max(region.y)..(top + BIN).min(bottom), [&[][..]; BIN as usize]);
+                for (part, row) in targets.iter_mut().zip(target.rows().skip((rows.start - region.y) as usize)) {
+                    *part = &row[bytes(region.x)];
+                }
+                let film = self.render_for([left, top], format, &targets[..rows.len()]);
+                for y in rows {
                     let row = &film.row((y - top) as usize)[bytes(left)];
                     target.row((y - region.y) as usize)[bytes(region.x)].copy_from_slice(row);
                 }

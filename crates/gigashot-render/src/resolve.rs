@@ -2,7 +2,7 @@
 
 use fearless_simd::{prelude::*, u8x16};
 use gigashot_image::PixelFormat;
-use gigashot_lanes::{F, I, outlined, srgb};
+use gigashot_lanes::{F, I, outlined, prefetch, srgb};
 
 use crate::{
     fragments::{Fragments, Layout, Packet},
@@ -92,24 +92,27 @@ impl Film {
         self.row(y as usize).chunks(16).take(BIN as usize).map(bytemuck::pod_read_unaligned)
     }
 
-    /// Encodes the bin into rows.
+    /// Encodes the bin into rows. Meanwhile brings the `targets` that those will be copied to into the cache.
     #[inline(never)]
-    pub fn develop<S: Simd>(&mut self, simd: S, format: PixelFormat) {
+    pub fn develop<S: Simd>(&mut self, simd: S, format: PixelFormat, targets: &[&[u8]]) {
         // Three-byte pixels are stored 16 bytes at a time, each store mending the tail of the last.
         self.pitch = BIN as usize * format.bytes() + 16;
         self.bytes.resize(BIN as usize * self.pitch, 0);
         outlined!(simd, {
             match format {
-                PixelFormat::Rgb8 => self.develop_8::<S, 3>(simd),
-                PixelFormat::Rgba8 => self.develop_8::<S, 4>(simd),
+                PixelFormat::Rgb8 => self.develop_8::<S, 3>(simd, targets),
+                PixelFormat::Rgba8 => self.develop_8::<S, 4>(simd, targets),
                 _ => self.develop_deep(simd, format),
             }
         })
     }
 
     #[inline(always)]
-    fn develop_8<S: Simd, const CHANNELS: usize>(&mut self, simd: S) {
+    fn develop_8<S: Simd, const CHANNELS: usize>(&mut self, simd: S, targets: &[&[u8]]) {
         for (index, stamp) in self.stamps.iter().enumerate() {
+            if let Some(target) = targets.get(index / 4) {
+                prefetch(target, index % 4 * 21 * CHANNELS);
+            }
             let words = if std::mem::take(&mut self.is_encoded[index % STAMPS]) {
                 F::new(simd, stamp.0[0]).to_bits()
             } else {

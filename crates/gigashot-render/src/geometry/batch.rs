@@ -32,15 +32,16 @@ impl Batch {
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, mesh: &Mesh, shape: &Shape, leaf: Leaf, keep: &[Form]) {
         self.live = (1 << leaf.count) - 1;
-        self.has_quads = shape.corners.len() == 4;
-        if shape.corners.is_empty() {
-            self.gather(simd, mesh, shape, leaf);
-        } else {
-            let first = leaf.first as usize;
-            self.triangles.copy_from_slice(&shape.order[first..first + 16]);
-            for (axes, copies) in self.corners.iter_mut().zip(&shape.corners) {
-                *axes = each!(axis in 3 => doubles(F::load(simd, &copies[axis], first)));
+        self.has_quads = shape.has_quads;
+        if let Some(copies) = shape.copies(leaf) {
+            self.triangles.copy_from_slice(&shape.order[leaf.first as usize..][..16]);
+            for (corner, axes) in self.corners[..3 + usize::from(shape.has_quads)].iter_mut().enumerate() {
+                for (axis, values) in axes.iter_mut().enumerate() {
+                    *values = doubles(F::load(simd, copies, (3 * corner + axis) * leaf.count as usize));
+                }
             }
+        } else {
+            self.gather(simd, mesh, shape, leaf);
         }
         if !keep.is_empty() {
             self.clip(simd, keep);

@@ -22,9 +22,11 @@ pub struct Shape {
     pub extent: [DVec3; 2],
     /// The triangle at each place in the leaves; empty where that is the mesh's own order.
     pub order: Vec<u32>,
-    /// For each corner and axis, the coordinate at each place in the leaves; or empty. With these, both they and
-    /// `order` have 15 spare entries. An aspect has four corners.
-    pub corners: Vec<[Vec<f32>; 3]>,
+    /// For each leaf, corner and axis, the coordinates of its polygons; or empty. With these, both they and `order`
+    /// have 15 spare entries.
+    pub copies: Vec<f32>,
+    /// Whether those polygons have four corners.
+    pub has_quads: bool,
     /// Of an aspect for the eye: at each place, [`crate::surface::Anchored::fourth`].
     pub fourths: Vec<Option<[f32; 2]>>,
     pub seams: OnceLock<Seams>,
@@ -62,19 +64,40 @@ impl Shape {
     }
 
     fn copy_corners<const N: usize>(&mut self, mesh: &Mesh, polygons: &[[usize; N]]) {
-        let (vertices, padded) = (mesh.triangles.as_flattened(), || polygons.iter().chain(&[[0; N]; RUN - 1]));
-        self.order = padded().map(|polygon| (polygon[0] / 3) as u32).collect();
-        let values = |at: usize, axis: usize| {
-            padded().map(|polygon| mesh.positions[vertices[polygon[at]] as usize][axis]).collect()
-        };
-        self.corners = (0..N).map(|at| each!(axis in 3 => values(at, axis))).collect();
+        let firsts = polygons.iter().map(|polygon| (polygon[0] / 3) as u32);
+        (self.order, self.has_quads) = (firsts.chain([0; RUN - 1]).collect(), N == 4);
+        self.copies = vec![0.0; 3 * N * polygons.len() + RUN - 1];
+        self.root.for_each_leaf(&mut |leaf| {
+            let (first, count) = (leaf.first as usize, leaf.count as usize);
+            for (lane, polygon) in polygons[first..][..count].iter().enumerate() {
+                let points = polygon.map(|corner| mesh.positions[mesh.triangles.as_flattened()[corner] as usize]);
+                for (row, &value) in points.as_flattened().iter().enumerate() {
+                    self.copies[3 * N * first + row * count + lane] = value;
+                }
+            }
+        });
+    }
+
+    /// From a leaf's first copied coordinate on.
+    #[inline(always)]
+    pub fn copies(&self, leaf: Leaf) -> Option<&[f32]> {
+        let first = (9 + 3 * usize::from(self.has_quads)) * leaf.first as usize;
+        self.copies.get(first..).filter(|rest| !rest.is_empty())
+    }
+
+    #[inline(always)]
+    pub fn prefetch_copies(&self, leaf: Leaf) {
+        if let Some(copies) = self.copies(leaf) {
+            (0..12).for_each(|row| prefetch(copies, row * leaf.count as usize));
+            prefetch(&self.order, leaf.first as usize);
+        }
     }
 
     /// Starts to fetch the vertices of the next leaf, and the triangles of the one after, if they are the mesh's own.
     #[inline(always)]
     pub fn prefetch(&self, mesh: &Mesh, [next, later]: [Option<Leaf>; 2]) {
         if !self.order.is_empty() {
-            return;
+            return next.into_iter().for_each(|leaf| self.prefetch_copies(leaf));
         }
         let (triangles, positions, uvs) =
             (&*mesh.triangles, &*mesh.positions, mesh.uvs[0].as_deref().unwrap_or_default());

@@ -3,7 +3,7 @@
 use gigashot_lanes::Simd;
 
 use crate::{
-    grid::Sixteen,
+    grid::{Sixteen, set_bits},
     vector::{Triple, load},
 };
 
@@ -50,6 +50,15 @@ impl Node {
         match self.count[index] {
             0 => Child::Node(&self.inner[self.first[index] as usize]),
             count => Child::Leaf(Leaf { first: self.first[index], count: count.into() }),
+        }
+    }
+
+    pub fn for_each_leaf(&self, visit: &mut impl FnMut(Leaf)) {
+        for index in set_bits(self.children) {
+            match self.child(index) {
+                Child::Node(node) => node.for_each_leaf(visit),
+                Child::Leaf(leaf) => visit(leaf),
+            }
         }
     }
 

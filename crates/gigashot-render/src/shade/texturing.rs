@@ -39,6 +39,9 @@ impl<S: Simd> Run<'_, '_, S> {
                             .with_slopes(&attributes.uvs[map.channel], &point.offset);
                         point.spot.aim(texels, sampler, (&point.pixel, &point.samples), uv, slopes);
                     }
+                    if self.is_trial {
+                        self.points.iter_mut().for_each(|point| point.spot.keep_one_probe());
+                    }
                     self.reader.clear();
                     let later = program.maps[role..program.map_count].iter().flatten();
                     let stores = later.clone().take_while(|later| later.lies_like(map)).count();

@@ -91,6 +91,7 @@ impl<'a> Walk<'a> {
                     let axes = each!(axis in 3 => axes[axis].rounded());
                     self.enter(simd, &caster.placed.shape.root, &axes, receivers);
                     while let Some(leaf) = self.next_leaf(simd, outer, &axes, receivers) {
+                        self.coming().into_iter().for_each(|next| caster.placed.shape.prefetch_copies(next));
                         self.cast_leaf(simd, bin, &caster, leaf, receivers, darkness);
                     }
                 }
@@ -159,6 +160,16 @@ impl<'a> Walk<'a> {
             }
         }
         None
+    }
+
+    /// The leaf that is likely to follow the last.
+    #[inline(always)]
+    fn coming(&self) -> Option<Leaf> {
+        let visit = self.visits.last()?;
+        match visit.node.child(set_bits(visit.left).next()?) {
+            Child::Leaf(leaf) => Some(leaf),
+            Child::Node(_) => None,
+        }
     }
 
     #[inline(never)]

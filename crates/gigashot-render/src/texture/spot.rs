@@ -99,6 +99,14 @@ impl<S: Simd> Spot<S> {
         Self { wrapped: [F::splat(simd, 0.0); 2], span: F::splat(simd, 0.0), probes: None }
     }
 
+    /// For where the texture is known to be one gradient, of which all probes' mean is its middle.
+    #[inline(always)]
+    pub fn keep_one_probe(&mut self) {
+        if let Some(probes) = &mut self.probes {
+            (probes.count, probes.detail) = (1, probes.detail & !255);
+        }
+    }
+
     /// Zero where a pixel is no larger than a texel, rising to one where it spans two.
     #[inline(always)]
     pub fn minification(&self) -> F<S> {

@@ -20,6 +20,9 @@ use crate::{
     error::{Result, intact},
 };
 
+/// The fewest instances that are worth a task.
+const TASK: usize = 8192;
+
 /// A glTF mesh in one pose. Nodes that agree on both share the result.
 struct Shape<'a> {
     index: usize,
@@ -64,16 +67,22 @@ impl<'a> Importer<'a> {
             // A skin places its vertices by itself.
             let skeleton = shapes[shape].skeleton.as_ref();
             let origin = skeleton.map_or(self.scene.nodes[node].world_from_node, |skeleton| skeleton.world_from_mesh);
-            let mut place = |world_from_mesh: DAffine3| {
-                intact!(world_from_mesh.is_finite(), "an instance has a transform that is not finite");
-                self.scene.instances.extend(ranges[shape].clone().map(|mesh| Instance { mesh, node, world_from_mesh }));
-                Ok(())
-            };
+            let (instances, meshes) = (&mut self.scene.instances, ranges[shape].clone());
             match copies {
-                Some(copies) => read_copies(accessors, copies)?.try_for_each(|copy| place(origin * copy))?,
-                None => place(origin)?,
+                Some(copies) => {
+                    let (count, copy) = read_copies(accessors, copies)?;
+                    instances.par_extend((0..count * meshes.len()).into_par_iter().with_min_len(TASK).map(|at| {
+                        let (mesh, world_from_mesh) =
+                            (meshes.start + at % meshes.len(), origin * copy(at / meshes.len()));
+                        Instance { mesh, node, world_from_mesh }
+                    }));
+                }
+                None => instances.extend(meshes.map(|mesh| Instance { mesh, node, world_from_mesh: origin })),
             }
         }
+        let are_finite =
+            self.scene.instances.par_iter().with_min_len(TASK).all(|each| each.world_from_mesh.is_finite());
+        intact!(are_finite, "an instance has a transform that is not finite");
         Ok(())
     }
 
@@ -107,7 +116,9 @@ impl Shape<'_> {
             }
             Ok(mesh)
         };
-        let parts: Vec<Result<Option<Mesh>>> = self.parts.par_iter().map(part).collect();
+        // `collect` would make room for four, and most have one.
+        let mut parts = Vec::<Result<Option<Mesh>>>::with_capacity(self.parts.len());
+        parts.par_extend(self.parts.par_iter().map(part));
         let meshes: Result<Vec<Mesh>> = parts.into_iter().filter_map(Result::transpose).collect();
         meshes.map_err(|error| match self.name {
             "" => error.within(format_args!("mesh {}", self.index)),
@@ -126,11 +137,12 @@ fn copy_count(accessors: &Accessors, copies: &Attributes) -> Result<usize> {
     Ok(count)
 }
 
-fn read_copies(accessors: &Accessors, copies: &Attributes) -> Result<impl Iterator<Item = DAffine3>> {
+/// How many there are, and the transform of each.
+fn read_copies(accessors: &Accessors, copies: &Attributes) -> Result<(usize, impl Fn(usize) -> DAffine3)> {
     let vectors = |name| copies.get(name).map(|&index| accessors.floats::<3>(index, Meaning::Position)).transpose();
     let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
     let rotations = copies.get("ROTATION").map(|&index| accessors.floats::<4>(index, Meaning::Fraction)).transpose()?;
-    Ok((0..copy_count(accessors, copies)?).map(move |at| {
+    Ok((copy_count(accessors, copies)?, move |at: usize| {
         compose(
             translations.as_ref().map_or([0.0; 3], |all| all[at].map(f64::from)),
             rotations.as_ref().map(|all| all[at].map(f64::from)),

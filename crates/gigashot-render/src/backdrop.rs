@@ -12,7 +12,7 @@ use crate::{
     Background, Settings, ToneMap,
     grid::{BIN, set_bits},
     job::{Job, Purpose, Set},
-    pages::Pages,
+    pages::{Pages, after},
     painter::BinPainter,
     projection::Projection,
 };
@@ -23,6 +23,8 @@ const STRIDE: i32 = BIN as i32 - 1;
 const PAGES: usize = 192;
 /// The pages that each thread keeps at hand.
 const AT_HAND: usize = 32;
+/// The pages that a thread may make while it waits for one.
+const AHEAD: usize = 8;
 
 /// The level, column and row.
 type Key = [i32; 3];
@@ -99,8 +101,10 @@ impl<'a> Viewer<'a> {
     fn page(&mut self, backdrop: &'a Backdrop<'a>, key @ [level, column, row]: Key) -> &Page {
         let at_hand = &mut self.at_hand[(level & 1 | (column & 3) << 1 | (row & 3) << 3) as usize];
         at_hand.take_if(|(held, _)| *held != key);
-        let draw = || {
-            let job = &backdrop.levels[level as usize];
+        let job = &backdrop.levels[level as usize];
+        let ahead = after([column as u32, row as u32], job.projection.size.map(|side| side.div_ceil(STRIDE as u32)));
+        let ahead = ahead.take(AHEAD).map(|[column, row]| [level, column as i32, row as i32]);
+        let draw = |[_, column, row]: Key| {
             self.painters.resize_with(backdrop.levels.len(), || None);
             let painter = self.painters[level as usize].get_or_insert_with(|| BinPainter::new(job));
             let film = painter.render([column, row].map(|page| (page * STRIDE) as u32), PixelFormat::LinearRgbaF32);
@@ -113,6 +117,6 @@ impl<'a> Viewer<'a> {
                 painter.depths.iter().map(|depth| ((distance(depth) - job.zero_distance) as f32).to_bits() as i32);
             Page { colours, distances: distances.collect() }
         };
-        &at_hand.get_or_insert_with(|| (key, backdrop.pages.get(key, draw))).1
+        &at_hand.get_or_insert_with(|| (key, backdrop.pages.get(key, ahead, draw))).1
     }
 }

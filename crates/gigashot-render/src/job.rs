@@ -27,7 +27,7 @@ use crate::{
 pub struct Set<'a> {
     pub stage: &'a Stage,
     /// For each material, then for the ground, and for outlines if there are any.
-    pub programs: Arc<[Program]>,
+    pub programs: Arc<Vec<Program>>,
     pub textures: Arc<Textures>,
     pub ground: Option<Arc<Ground>>,
     pub strokes: Arc<strokes::Plan>,

@@ -3,7 +3,7 @@
 //! Rays go through the real scene, so what is hidden or out of the picture shelters as well, and there are no halos.
 //! The lattice is fixed by the image alone and made piece by piece when first needed, so there are no seams.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use gigashot_lanes::{Simd, dispatch, outlined};
 use glam::Vec3;
@@ -18,7 +18,7 @@ use crate::{
     fragments::Fragments,
     grid::{BIN, Pattern},
     job::Job,
-    pages::Pages,
+    pages::{Pages, Shared, after},
     projection::Projection,
     strokes::Pens,
     trace::Tracer,
@@ -49,7 +49,7 @@ pub struct Site {
 /// The probes of one bin of the lattice, row by row.
 pub struct Page {
     pub sites: Vec<Site>,
-    patches: [OnceLock<Vec<Findings>>; (PATCHES * PATCHES) as usize],
+    patches: [Shared<Vec<Findings>>; (PATCHES * PATCHES) as usize],
 }
 
 pub struct Probes {
@@ -84,8 +84,8 @@ impl Probes {
         } else {
             8.0 * job.set.stage.extent[1].length()
         };
-        // Bands of the image need two rows of pages.
-        let pages = Pages::new(2 * (projection.size[0] / BIN) as usize + 8);
+        // Bands of the image need two rows of pages, and one more may be made ahead.
+        let pages = Pages::new(3 * (projection.size[0] / BIN) as usize + 8);
         let fans = if is_sheltered { compass::fans(job) } else { Vec::new() };
         let mut probes = Self { pitch, projection, fans, reach: [reach as f32, 0.0], pages };
         if is_sheltered
@@ -101,7 +101,10 @@ impl Probes {
 
 impl<'a> Prober<'a> {
     pub fn page<S: Simd>(&mut self, simd: S, job: &'a Job<'a>, probes: &'a Probes, key: [u32; 2]) -> Arc<Page> {
-        probes.pages.get(key, || Page { sites: self.sites(simd, job, probes, key), patches: Default::default() })
+        let ahead = after(key, probes.projection.size.map(|side| side.div_ceil(BIN)));
+        probes
+            .pages
+            .get(key, ahead, |key| Page { sites: self.sites(simd, job, probes, key), patches: Default::default() })
     }
 
     /// What the probes of a page's patch find, row by row.
@@ -109,10 +112,11 @@ impl<'a> Prober<'a> {
         &mut self,
         simd: S,
         (job, probes): (&'a Job<'a>, &Probes),
-        (page, [column, row]): (&'p Page, [u32; 2]),
+        (page, place): (&'p Page, [u32; 2]),
         tracer: &mut Tracer<'a>,
     ) -> &'p [Findings] {
-        page.patches[(row * PATCHES + column) as usize].get_or_init(|| {
+        let patch = |[column, row]: [u32; 2]| &page.patches[(row * PATCHES + column) as usize];
+        patch(place).get(place, after(place, [PATCHES; 2]).map(|other| (other, patch(other))), |[column, row]| {
             let rows = page.sites.chunks(BIN as usize).skip((row * PATCH) as usize).take(PATCH as usize);
             let sites: Vec<_> =
                 rows.flat_map(|sites| &sites[(column * PATCH) as usize..][..PATCH as usize]).copied().collect();

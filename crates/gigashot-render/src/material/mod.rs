@@ -170,7 +170,10 @@ pub fn compile(
             .map(|map| map.and_then(|(texture, content)| Some((texture, loaded.get(&texture, content)?))));
         Program::new(material, found, has_colours)
     });
-    Ok((programs.collect(), loaded))
+    // With room for the ground's and the outlines', since moving thousands would be slow.
+    let mut compiled = Vec::with_capacity(uses.len() + 2);
+    compiled.par_extend(programs);
+    Ok((compiled, loaded))
 }
 
 impl Program {

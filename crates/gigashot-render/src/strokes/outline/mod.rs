@@ -106,7 +106,7 @@ impl<'a> Tracer<'a> {
         capsules.start(*pen, (None, drawn.len() as u32));
         for page in grid.pages_near(corner, reach.into()) {
             let origin = grid.place(page, corner);
-            for piece in pages.get(page, || self.trace(simd, page)).iter() {
+            for piece in pages.get(page, grid.pages_near(corner, reach.into()), |page| self.trace(simd, page)).iter() {
                 let ends @ [from, to] = each!(end in 2 => {
                     let [x, y, depth] = piece[end];
                     [x * scale + origin[0], y * scale + origin[1], depth]

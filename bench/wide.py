@@ -115,7 +115,8 @@ def interfaces(program: list[str], chosen: dict[str, Case]) -> None:
     """The small and the large picture through each. The page makes no maps."""
     through = [os.environ.get("GIGASHOT_PYTHON", "python3"), str(Path(__file__).with_name("through.py"))]
     library = str(Path(program[0]).parent / "examples/bench_library")
-    programs = {"Command": program, "Rust": [library], "Python": [*through, "python"], "Page": [*through, "page", *program]}
+    page = [*through, "page", *program]
+    programs = {"Command": program, "Rust": [library], "Python": [*through, "python"], "Page": page}
     print(f"| Case | {' | '.join(programs)} |\n|---|{'--:|' * len(programs)}")
     for name, case in chosen.items():
         able = [each for interface, each in programs.items() if interface != "Page" or case.command == "render"]

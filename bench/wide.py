@@ -112,14 +112,15 @@ def scale(program: list[str], chosen: dict[str, Case]) -> None:
 
 
 def interfaces(program: list[str], chosen: dict[str, Case]) -> None:
-    """The small and the large picture through each. The page makes no maps."""
+    """The small and the large picture through each. The page is timed on PNG pictures alone."""
     through = [os.environ.get("GIGASHOT_PYTHON", "python3"), str(Path(__file__).with_name("through.py"))]
     library = str(Path(program[0]).parent / "examples/bench_library")
     page = [*through, "page", *program]
     programs = {"Command": program, "Rust": [library], "Python": [*through, "python"], "Page": page}
     print(f"| Case | {' | '.join(programs)} |\n|---|{'--:|' * len(programs)}")
     for name, case in chosen.items():
-        able = [each for interface, each in programs.items() if interface != "Page" or case.command == "render"]
+        suits_page = (case.command, case.output) == ("render", "out.png")
+        able = [each for interface, each in programs.items() if interface != "Page" or suits_page]
         cells = (", ".join(f"{run(each, case, size).seconds:.2f}" for size in (SMALL, LARGE)) for each in able)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 

@@ -15,7 +15,7 @@ enum Call {
 #[derive(Args)]
 struct Job<T: Args> {
     scene: PathBuf,
-    #[arg(short)]
+    #[arg(short = 'o')]
     file: PathBuf,
     #[command(flatten)]
     options: T,

@@ -1,6 +1,6 @@
 //! Accessors as arrays of `f32` or `u32`: borrowed from the file where it holds just that, converted otherwise.
 
-use std::{any::Any, collections::HashMap, hash::Hash, sync::Mutex};
+use std::{any::Any, sync::Mutex};
 
 use rayon::prelude::*;
 
@@ -24,7 +24,7 @@ pub const UNSIGNED_INT: usize = 5125;
 pub const FLOAT: usize = 5126;
 
 /// What an accessor's numbers mean.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
     /// Unsigned integers.
     Index,
@@ -41,29 +41,40 @@ pub struct Accessors<'a> {
     pub document: &'a Document,
     pub views: &'a [Result<Array<u8>>],
     pub budget: &'a Budget,
-    made: Mutex<HashMap<Made, Box<dyn Any + Send>>>,
+    /// For each accessor, so that threads seldom meet.
+    made: Vec<Mutex<Arrays>>,
 }
 
-/// Names an array that primitives may share.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+type Arrays = Vec<(Made, Box<dyn Any + Send>)>;
+
+/// What is made of an accessor, for primitives to share.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Made {
-    Words { accessor: usize, width: usize, meaning: Meaning },
-    Triangles { accessor: usize, mode: usize },
+    Words { width: usize, meaning: Meaning },
+    Triangles { mode: usize },
 }
 
 impl<'a> Accessors<'a> {
     pub fn new(document: &'a Document, views: &'a [Result<Array<u8>>], budget: &'a Budget) -> Self {
-        Self { document, views, budget, made: Mutex::default() }
+        Self { document, views, budget, made: document.accessors.iter().map(|_| Mutex::default()).collect() }
     }
 
     /// Two threads may both make the value: waiting for the other could deadlock, since `make` runs rayon tasks.
-    pub fn once<T: Clone + Send + 'static>(&self, key: Made, make: impl FnOnce() -> Result<T>) -> Result<T> {
-        let made = || self.made.lock().expect("nothing panics under the lock");
-        if let Some(value) = made().get(&key).and_then(|value| value.downcast_ref::<T>()) {
+    pub fn once<T: Clone + Send + 'static>(
+        &self,
+        index: Whole,
+        key: Made,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let made = index.of("accessor", &self.made)?;
+        let made = || made.lock().expect("nothing panics under the lock");
+        if let Some(value) =
+            made().iter().find(|(known, _)| *known == key).and_then(|(_, value)| value.downcast_ref::<T>())
+        {
             return Ok(value.clone());
         }
         let value = make()?;
-        made().insert(key, Box::new(value.clone()));
+        made().push((key, Box::new(value.clone())));
         Ok(value)
     }
 
@@ -85,7 +96,7 @@ impl<'a> Accessors<'a> {
     /// The bits of `width` numbers an item.
     fn words(&self, index: Whole, width: usize, meaning: Meaning) -> Result<Array<u32>> {
         let accessor = index.of("accessor", &self.document.accessors)?;
-        self.once(Made::Words { accessor: index.0, width, meaning }, || {
+        self.once(index, Made::Words { width, meaning }, || {
             let words = self.read(accessor, width, meaning)?;
             if meaning == Meaning::Index || all_finite(bytemuck::cast_slice(&words)) {
                 return Ok(words);

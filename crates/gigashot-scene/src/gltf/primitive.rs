@@ -25,13 +25,12 @@ pub fn read(accessors: &Accessors, primitive: &Primitive, material: &Slot) -> Re
     let (positions, index) = (accessors.floats(positions, Meaning::Position)?, positions);
     let count = positions.len();
     let mode = primitive.mode.map_or(TRIANGLES, |mode| mode.0);
-    let (bare, highest) =
-        accessors.once(Made::Triangles { accessor: primitive.indices.unwrap_or(index).0, mode }, || {
-            let indices = primitive.indices.map(|indices| accessors.indices(indices)).transpose()?;
-            let bare = assemble(accessors, indices, count, mode)?;
-            let highest = bare.indices().map_or(0, highest_index);
-            Ok((bare, highest))
-        })?;
+    let (bare, highest) = accessors.once(primitive.indices.unwrap_or(index), Made::Triangles { mode }, || {
+        let indices = primitive.indices.map(|indices| accessors.indices(indices)).transpose()?;
+        let bare = assemble(accessors, indices, count, mode)?;
+        let highest = bare.indices().map_or(0, highest_index);
+        Ok((bare, highest))
+    })?;
     let bare = Mesh { positions, material: material.index, ..bare };
     if bare.corner_count() == 0 {
         return Ok(None);

@@ -3,6 +3,7 @@
 //! They are the triangles' own edges, so they stay straight at any size. A field of heights only tells which count.
 
 use glam::{DVec2, DVec3};
+use rayon::prelude::*;
 
 use super::{
     field::Field,
@@ -70,7 +71,7 @@ fn within(from: DVec3, to: DVec3, limits: DVec2) -> Option<[DVec3; 2]> {
 
 /// Longest first, drops each line that passes only through cells where another already runs.
 fn without_repeats(mut lines: Vec<Line>, field: &Field) -> Vec<Line> {
-    lines.sort_by_cached_key(|line| std::cmp::Reverse(line.ends[0].distance_squared(line.ends[1]).to_bits()));
+    lines.par_sort_by_key(|line| std::cmp::Reverse(line.ends[0].distance_squared(line.ends[1]).to_bits()));
     let mut is_taken = vec![false; field.frame.size.area() as usize];
     lines.retain(|&Line { ends: [from, to], .. }| {
         let pieces = from.distance(to).ceil();

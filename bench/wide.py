@@ -15,6 +15,8 @@ from compare import HOME
 from hard_scenes import GROWING
 
 SMALL, LARGE = (1280, 720), (4048, 2276)
+# The quickest of these counts, since a shared machine only ever adds time.
+RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ class Cost(NamedTuple):
 
 
 def run(program: list[str], case: Case, size: tuple[int, int], *more: str) -> Cost:
+    return min(run_once(program, case, size, *more) for _ in range(RUNS))
+
+
+def run_once(program: list[str], case: Case, size: tuple[int, int], *more: str) -> Cost:
     """Of one whole process."""
     with tempfile.TemporaryDirectory() as folder:
         command = [*program, case.command, case.scene, "-o", f"{folder}/{case.output}", "--size", "{}x{}".format(*size)]
@@ -98,14 +104,19 @@ def grow(program: list[str], chosen: dict[str, Case]) -> None:
         print(f"| {name} | {after[0] / before[0]:.1f}x | {after[1] / before[1]:.1f}x |")
 
 
+def side_by_side(program: list[str], case: Case, count: int) -> float:
+    """The mean time of so many runs at once, with one thread each."""
+    with ThreadPoolExecutor(count) as pool:
+        runs = [pool.submit(run_once, program, case, LARGE, "--threads", "1") for _ in range(count)]
+    return sum(each.result().seconds for each in runs) / count
+
+
 def scale(program: list[str], chosen: dict[str, Case]) -> None:
     cores = len(os.sched_getaffinity(0))
     print(f"| Case | {cores} threads | {cores} runs of one | Share of their rate | Serial |\n|---|--:|--:|--:|--:|")
     for name, case in chosen.items():
         together, _, busy = run(program, case, LARGE)
-        with ThreadPoolExecutor(cores) as pool:
-            runs = [pool.submit(run, program, case, LARGE, "--threads", "1") for _ in range(cores)]
-        apart = sum(each.result().seconds for each in runs) / cores
+        apart = min(side_by_side(program, case, cores) for _ in range(RUNS))
         # By Amdahl's law, from the time for which cores were idle.
         serial = (cores * together - busy) / max(cores - 1, 1) / busy
         print(f"| {name} | {together:.2f} s | {apart:.2f} s | {apart / cores / together:.0%} | {serial:.1%} |")

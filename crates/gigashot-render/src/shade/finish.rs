@@ -4,6 +4,7 @@ use gigashot_lanes::{F, Simd, outlined};
 
 use super::{Run, Trial, point::Point, tone};
 use crate::{
+    ToneMap,
     blend::{Coat, Stack},
     curves::exp2,
     job::Job,
@@ -43,8 +44,11 @@ impl<S: Simd> Run<'_, '_, S> {
         }
         let is_dimmed = program.is_some() && job.settings.dim_below.is_some();
         if outcome == Outcome::Light && (is_dimmed || matches!(sink, Sink::Film(_))) {
-            for point in self.points.iter_mut() {
-                point.colour = tone::map(point.light, job.settings.tone_map);
+            // The same loop, with its common arguments as constants.
+            match job.settings.tone_map {
+                ToneMap::Clamp => self.map_tones(ToneMap::Clamp),
+                ToneMap::Neutral => self.map_tones(ToneMap::Neutral),
+                other => self.map_tones(other),
             }
             outcome = Outcome::Colour;
         }
@@ -70,6 +74,13 @@ impl<S: Simd> Run<'_, '_, S> {
                 colour = each!(channel in 4 => fog[channel].lerp(colour[channel], kept));
             }
             film.add(packet, colour, point.samples * share);
+        }
+    }
+
+    #[inline(always)]
+    fn map_tones(&mut self, tone_map: ToneMap) {
+        for point in self.points.iter_mut() {
+            point.colour = tone::map(point.light, tone_map);
         }
     }
 

@@ -36,8 +36,8 @@ use crate::{
     vector::{normalise, splat},
 };
 
-/// Packets shaded together: few enough that they stay in the first-level cache.
-const RUN: usize = 8;
+/// Packets shaded together: enough to spread each step's start, and few enough to stay near the first-level cache.
+const RUN: usize = 16;
 
 /// One thread's state for this stage.
 #[derive(Default)]

@@ -51,11 +51,9 @@ impl<S: Simd> Run<'_, '_, S> {
                     }
                 }
                 self.reader.fetch(texels);
-                for (packet, point) in self.points.iter_mut().enumerate() {
-                    point.maps[role] = self.reader.read(packet, texels);
-                    if role == Role::Normal as usize {
-                        point.normals_averaged = point.spot.minification();
-                    }
+                self.reader.read(texels, self.points.iter_mut().map(|point| &mut point.maps[role]));
+                if role == Role::Normal as usize {
+                    self.points.iter_mut().for_each(|point| point.normals_averaged = point.spot.minification());
                 }
             }
         )

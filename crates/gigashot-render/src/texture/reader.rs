@@ -144,31 +144,38 @@ impl<S: Simd> Reader<S> {
         }
     }
 
-    /// The filtered red, green and blue of a packet, from 0 to 1, in the texture that was fetched.
+    /// Gives each packet its filtered red, green and blue, from 0 to 1, in the texture that was fetched.
     #[inline(always)]
-    pub fn read(&mut self, packet: usize, texels: &Texels) -> Triple<S> {
-        let (footprint, is_colour) = (&self.footprints[packet], texels.content.is_colour());
-        let (mut sums, units) = ([F::splat(self.simd, 0.0); 3], texels.content.units());
-        let (cells, found) = (&self.cells[footprint.cells.clone()], &self.texels[footprint.cells.clone()]);
-        let curve = footprint.curve.map(|at| &self.curves[at]);
-        for (cell, found) in cells.iter().zip(found) {
-            if cell.is_nearest {
-                add(found[0][0], cell.weights[0][0], is_colour, &mut sums);
-            } else if is_colour {
-                cell.add(found, true, &mut sums);
-            } else {
-                cell.add(found, false, &mut sums);
+    pub fn read<'t>(&mut self, texels: &Texels, targets: impl Iterator<Item = &'t mut Triple<S>>) {
+        if texels.content.is_colour() {
+            self.read_as(texels, true, targets);
+        } else {
+            self.read_as(texels, false, targets);
+        }
+    }
+
+    #[inline(always)]
+    fn read_as<'t>(&mut self, texels: &Texels, is_colour: bool, targets: impl Iterator<Item = &'t mut Triple<S>>) {
+        let units = texels.content.units();
+        for (footprint, target) in self.footprints.iter().zip(targets) {
+            let (cells, found) = (&self.cells[footprint.cells.clone()], &self.texels[footprint.cells.clone()]);
+            let mut sums = [F::splat(self.simd, 0.0); 3];
+            for (cell, found) in cells.iter().zip(found) {
+                if cell.is_nearest {
+                    add(found[0][0], cell.weights[0][0], is_colour, &mut sums);
+                } else {
+                    cell.add(found, is_colour, &mut sums);
+                }
+            }
+            *target = each!(channel in 3 => sums[channel] * units[channel]);
+            if let Some(curve) = footprint.curve {
+                let rough = match cells.first() {
+                    Some(cell) if is_colour && !cell.is_nearest => are_rough(found[0]).bits(),
+                    _ => u32::MAX,
+                };
+                self.patches.blend(&self.curves[curve], rough, texels, target);
             }
         }
-        sums = each!(channel in 3 => sums[channel] * units[channel]);
-        if let Some(curve) = curve {
-            let rough = match cells.first() {
-                Some(cell) if is_colour && !cell.is_nearest => are_rough(found[0]).bits(),
-                _ => u32::MAX,
-            };
-            self.patches.blend(curve, rough, texels, &mut sums);
-        }
-        sums
     }
 }
 

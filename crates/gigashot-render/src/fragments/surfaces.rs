@@ -1,11 +1,12 @@
 //! Makes a surface of each slot that shows, and gives it its material's queue.
 
-use gigashot_lanes::{Simd, outlined};
+use gigashot_lanes::{Simd, outlined, prefetch};
 use glam::Vec3;
 
 use super::{Fragments, Queue};
 use crate::{
     grid::{add_stamp, stamp_corner},
+    stage::Placed,
     surface::Anchored,
     visibility::{Slot, Visibility},
 };
@@ -65,8 +66,9 @@ impl Fragments<'_> {
     #[inline(always)]
     fn meet(&mut self, visibility: &Visibility<'_>, slot: i32, anchor: [f32; 2]) -> Seen {
         let Slot { drawn, source: (_, triangle), fourth, .. } = visibility.buffer.slots[slot as usize];
-        let material = visibility.drawn[drawn as usize].placed.mesh.material;
-        let seen = Seen { surface: (self.surfaces.len() + self.met.len()) as i32, queue: self.queue(material) };
+        let mesh = visibility.drawn[drawn as usize].placed.mesh;
+        prefetch(&mesh.triangles, triangle as usize);
+        let seen = Seen { surface: (self.surfaces.len() + self.met.len()) as i32, queue: self.queue(mesh.material) };
         self.met.push(Met { slot, drawn, triangle, fourth, anchor });
         if self.has_shadows {
             self.stamps.push([0; 16]);
@@ -93,9 +95,25 @@ impl Fragments<'_> {
         queue.packets.clear();
     }
 
+    /// Starts to fetch the vertices of the surfaces that were drawn from copies of their corners.
+    fn prefetch_vertices(&self, visibility: &Visibility<'_>) {
+        for met in &self.met {
+            let Placed { mesh, shape, .. } = visibility.drawn[met.drawn as usize].placed;
+            let Some(vertices) = mesh.triangles.get(met.triangle as usize).filter(|_| !shape.copies.is_empty()) else {
+                continue;
+            };
+            for vertex in vertices.map(|vertex| vertex as usize) {
+                prefetch(&mesh.positions, vertex);
+                prefetch(mesh.normals.as_deref().unwrap_or_default(), vertex);
+                prefetch(mesh.uvs[0].as_deref().unwrap_or_default(), vertex);
+            }
+        }
+    }
+
     /// Makes the surfaces that were met. Each is a long chain of arithmetic, and in one loop those overlap.
     #[inline(never)]
     pub(super) fn solve<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
+        self.prefetch_vertices(visibility);
         outlined!(simd, {
             for Met { slot, drawn: index, triangle, fourth, anchor } in self.met.drain(..) {
                 let drawn = &visibility.drawn[index as usize];

@@ -9,7 +9,7 @@ use crate::{
     job::Bin,
     material::{Channel, Clarity, ROLES},
     stage::Placed,
-    surface::{NormalMatrix, Plane},
+    surface::{NormalMatrix, Pairs, Plane},
     vector::Length,
 };
 
@@ -33,7 +33,7 @@ pub struct Attributes {
     /// See [`super::relief`].
     pub heights: Vec<Plane>,
     /// For each of the material's channels.
-    pub uvs: [Vec<Plane>; ROLES],
+    pub uvs: [Vec<Pairs>; ROLES],
 }
 
 #[inline(always)]
@@ -70,7 +70,7 @@ impl Attributes {
                     put(&mut self.colours, index, anchored.colour(placed.mesh));
                 }
                 for (table, channel) in self.uvs.iter_mut().zip(&program.channels) {
-                    put(table, index, anchored.uv(placed.mesh, channel));
+                    put(table, index, anchored.uv(placed.mesh, channel).map(|[u, v, ..]| [u, v]));
                 }
                 put(&mut self.flats, index, None);
                 if let Some(channel) = &program.tangent_channel {

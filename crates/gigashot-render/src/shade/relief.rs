@@ -54,7 +54,8 @@ impl<S: Simd> Run<'_, '_, S> {
                     each!(channel in 3 => level.lt(WALKABLE).select(F::splat(simd, steep[channel]), colour[channel]));
             }
             if let Some((_, width)) = relief.contours {
-                let (_, [[across, _], [down, _]]) = picker.with_slopes(&attributes.heights, &point.offset);
+                let (_, [[across, _], [down, _]]) =
+                    picker.with_slopes(&attributes.heights, |plane| plane.map(|[a, b, ..]| [a, b]), &point.offset);
                 let slope = across.mul_add(across, down * down).sqrt();
                 let distance = (lines - lines.round()).abs() / slope.max(1e-30);
                 // Lines fade where they would run together. Level ground has none, even at a line's height.

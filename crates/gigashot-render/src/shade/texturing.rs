@@ -35,8 +35,11 @@ impl<S: Simd> Run<'_, '_, S> {
                 }
                 if alike.is_none() {
                     for (packet, point) in self.each() {
-                        let (uv, slopes) = Picker::new(simd, &packet.surfaces)
-                            .with_slopes(&attributes.uvs[map.channel], &point.offset);
+                        let (uv, slopes) = Picker::new(simd, &packet.surfaces).with_slopes(
+                            &attributes.uvs[map.channel],
+                            |uv| *uv,
+                            &point.offset,
+                        );
                         point.spot.aim(texels, sampler, (&point.pixel, &point.samples), uv, slopes);
                     }
                     if self.is_trial {

@@ -5,6 +5,11 @@ use gigashot_lanes::{F, I, Simd};
 use super::Plane;
 use crate::grid::Sixteen;
 
+/// A [`Plane`] of two components.
+pub type Pairs = [[f32; 2]; 3];
+/// Two components, and their change with each pixel across and down.
+type Sloped<S> = ([F<S>; 2], [[F<S>; 2]; 2]);
+
 /// Reads each lane's entry from tables that are indexed by surface.
 #[derive(Clone, Copy)]
 pub struct Picker<'a, S: Simd> {
@@ -55,14 +60,20 @@ impl<'a, S: Simd> Picker<'a, S> {
         offset.values(&self.planes(table))
     }
 
-    /// The first two components, and their change with each pixel across and down.
+    /// The two components that `pairs` picks from each lane's entry, and their change with each pixel across and down.
     #[inline(always)]
-    pub fn with_slopes(&self, table: &[Plane], offset: &Offset<S>) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
-        // The two branches read alike on purpose: see `values`.
+    pub fn with_slopes<T>(&self, table: &[T], pairs: impl Fn(&T) -> Pairs, offset: &Offset<S>) -> Sloped<S> {
+        // The two branches are apart on purpose: see `values`.
         if self.is_uniform {
-            return offset.with_slopes(&self.planes(table));
+            let plane = pairs(&table[self.surfaces[0] as usize]);
+            return offset.with_slopes(&each!(row in 3 => each!(at in 2 => F::splat(self.simd, plane[row][at]))));
         }
-        offset.with_slopes(&self.planes(table))
+        let entries = I::new(self.simd, *self.surfaces).entries(table);
+        let [[a, b, c, d], [.., e, f]] = each!(first in 2 => F::from_quads(self.simd, #[inline(always)] |lane| {
+            let plane = pairs(entries[lane]);
+            bytemuck::cast([plane[first], plane[first + 1]])
+        }));
+        offset.with_slopes(&[[a, b], [c, d], [e, f]])
     }
 }
 
@@ -94,7 +105,7 @@ impl<S: Simd> Offset<S> {
     }
 
     #[inline(always)]
-    pub fn with_slopes(&self, plane: &[[F<S>; 4]; 3]) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
+    pub fn with_slopes(&self, plane: &[[F<S>; 2]; 3]) -> Sloped<S> {
         let change = each!(at in 2 => self.st[0].mul_add(plane[1][at], self.st[1] * plane[2][at]));
         let slopes = each!(axis in 2 => each!(at in 2 => (-change[at]).mul_add(self.tilt[axis], plane[1 + axis][at]) * self.stretch));
         (each!(at in 2 => plane[0][at] + change[at]), slopes)

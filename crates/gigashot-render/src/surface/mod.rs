@@ -10,4 +10,4 @@ mod lanes;
 
 pub use anchored::{Anchored, NormalMatrix, Plane};
 pub use cutout::Cutout;
-pub use lanes::{Offset, Picker};
+pub use lanes::{Offset, Pairs, Picker};

@@ -8,7 +8,7 @@ mod setup;
 mod sheet;
 mod walk;
 
-use gigashot_lanes::{Simd, outlined};
+use gigashot_lanes::{Simd, outlined, prefetch};
 
 pub use buffer::{BACKGROUND, Buffer, DepthPlane, Row, SPLIT, Slot, coverage};
 pub use ovals::{Oval, Ovals};
@@ -163,12 +163,13 @@ impl<'a> Visibility<'a> {
             let is_perspective = self.walk.projection.is_perspective;
             let (batch, window, pattern) = (&self.batch, &drawn.window, &self.buffer.pattern);
             if batch.has_quads {
-                let live = self.setup.prepare::<S, true>(simd, batch, window, is_perspective, sides, pattern);
                 let fourths = &self.walk.shape().fourths[leaf.first as usize..];
+                each!(line in 3 => prefetch(fourths, 5 * line));
+                let live = self.setup.prepare::<S, true>(simd, batch, window, is_perspective, sides, pattern);
                 for lane in set_bits(live) {
                     let (outline, slot) =
                         self.setup.slot(lane, (instance, batch.triangles[lane]), index, fourths[lane]);
-                    self.buffer.draw_solid::<S, true>(simd, &outline, slot);
+                    self.buffer.draw_solid::<S, true>(simd, outline, slot);
                 }
                 if self.setup.bent != 0 {
                     self.batch.split(self.setup.bent);
@@ -181,11 +182,11 @@ impl<'a> Visibility<'a> {
                     let cutout = |anchor| Cutout::new(&drawn.anchor(slot.source.1, anchor), mesh, program);
                     if self.sight == Sight::Layers && program.clarity != Clarity::Opaque {
                         let mask = (program.is_cut_out && !program.is_blended()).then_some(&cutout as &dyn Fn(_) -> _);
-                        self.layers.draw(simd, (&mut self.buffer, &self.drawn), (&outline, slot), mask);
+                        self.layers.draw(simd, (&mut self.buffer, &self.drawn), (outline, slot), mask);
                     } else if program.is_cut_out {
-                        self.buffer.draw_cut_out(simd, &outline, slot, &cutout);
+                        self.buffer.draw_cut_out(simd, outline, slot, &cutout);
                     } else {
-                        self.buffer.draw_solid::<S, false>(simd, &outline, slot);
+                        self.buffer.draw_solid::<S, false>(simd, outline, slot);
                     }
                 }
             }

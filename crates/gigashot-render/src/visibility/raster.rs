@@ -26,7 +26,7 @@ struct Brush<'a, 'p, const QUAD: bool> {
     to_sample: [Sixteen<i32>; 4],
     depth_to_sample: Sixteen<f32>,
     outline: &'a Outline,
-    slot: Slot,
+    slot: &'a Slot,
     number: i32,
     make_cutout: Option<MakeCutout<'a, 'p>>,
     cutout: Option<Cutout<'p>>,
@@ -65,7 +65,7 @@ impl Buffer {
                 + F::new(simd, pattern.offsets[1]) * slopes[1])
                 .array(),
             outline,
-            slot,
+            slot: &slot,
             number: self.slots.len() as i32,
             make_cutout,
             cutout: None,

@@ -36,6 +36,8 @@ impl Sides {
 }
 
 /// What a triangle covers.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Outline {
     /// A sample at (x, y) steps from the bin's corner is inside if `[0] * x + [1] * y + [2]` is not negative for all.
     /// Only a quadrilateral has the last.
@@ -48,11 +50,9 @@ pub struct Outline {
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct Setup {
-    edges: [[Sixteen<i32>; 3]; 4],
+    outlines: Sixteen<Outline>,
     /// At the box's first pixel, across, down, least and greatest.
     depth: [Sixteen<f32>; 5],
-    first: [Sixteen<i32>; 2],
-    last: [Sixteen<i32>; 2],
     /// A bit for each triangle whose box touches the bin, and for each that shows a side that is drawn.
     pub touching: u32,
     pub facing: u32,
@@ -100,12 +100,19 @@ impl Setup {
         if live == 0 {
             return 0;
         }
-        self.first = each!(axis in 2 => (low[axis] >> SUBPIXEL_BITS).max(0).array());
-        self.last = each!(axis in 2 => (high[axis] >> SUBPIXEL_BITS).min(BIN as i32 - 1).array());
-        for (edge, stored) in self.edges[..3 + usize::from(QUADS)].iter_mut().enumerate() {
+        // The words of each outline, in its order.
+        let mut words = [I::splat(simd, 0); 16];
+        for edge in 0..3 + usize::from(QUADS) {
             let [first, second] = each!(half in 2 => halves[half].edge(edge));
-            *stored = each!(term in 3 => I::from_doubles([first[term], second[term]]).array());
+            each!(term in 3 => words[3 * edge + term] = I::from_doubles([first[term], second[term]]));
         }
+        each!(axis in 2 => words[12 + axis] = (low[axis] >> SUBPIXEL_BITS).max(0));
+        each!(axis in 2 => words[14 + axis] = (high[axis] >> SUBPIXEL_BITS).min(BIN as i32 - 1));
+        let outlines: &mut Sixteen<[[f32; 4]; 4]> = bytemuck::cast_mut(&mut self.outlines);
+        each!(part in 4 => {
+            let quads = F::to_quads(each!(at in 4 => words[4 * part + at].as_float()));
+            outlines.iter_mut().zip(quads).for_each(|(outline, quad)| outline[part] = quad);
+        });
         let [first, second] = each!(half in 2 => halves[half].depth_plane());
         for (term, stored) in self.depth.iter_mut().enumerate() {
             *stored = F::from_doubles([first[term], second[term]]).array();
@@ -115,23 +122,22 @@ impl Setup {
 
     /// A lane's outline, and what the buffer is to keep of it.
     #[inline(always)]
-    pub fn slot(&self, lane: usize, source: (u32, u32), drawn: usize, fourth: Option<[f32; 2]>) -> (Outline, Slot) {
+    pub fn slot(&self, lane: usize, source: (u32, u32), drawn: usize, fourth: Option<[f32; 2]>) -> (&Outline, Slot) {
         let (outline, depth) = self.triangle(lane);
         let last = each!(axis in 2 => outline.last[axis] as u8);
         (outline, Slot { source, drawn: drawn as u32, depth, last, fourth })
     }
 
     #[inline(always)]
-    pub fn triangle(&self, lane: usize) -> (Outline, DepthPlane) {
-        let [first, last] = [each!(axis in 2 => self.first[axis][lane]), each!(axis in 2 => self.last[axis][lane])];
+    pub fn triangle(&self, lane: usize) -> (&Outline, DepthPlane) {
         let [at_anchor, across, down, least, greatest] = &self.depth;
         let depth = DepthPlane {
-            anchor: first,
+            anchor: self.outlines[lane].first,
             at_anchor: at_anchor[lane],
             slopes: [across[lane], down[lane]],
             range: [least[lane], greatest[lane]],
         };
-        (Outline { edges: each!(edge in 4 => each!(term in 3 => self.edges[edge][term][lane])), first, last }, depth)
+        (&self.outlines[lane], depth)
     }
 }
 

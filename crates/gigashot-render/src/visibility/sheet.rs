@@ -131,7 +131,7 @@ impl Visibility<'_> {
                     }
                     for lane in set_bits(live) {
                         let (outline, depth) = self.setup.triangle(lane);
-                        self.sheet.draw(simd, &outline, self.batch.triangles[lane]);
+                        self.sheet.draw(simd, outline, self.batch.triangles[lane]);
                         farthest = farthest.min(depth.range[0]);
                     }
                     match self.sheet.fullness() {

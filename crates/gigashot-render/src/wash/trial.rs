@@ -40,7 +40,7 @@ pub fn places<S: Simd>(simd: S, bin: Bin<'_, '_>, attributes: &Attributes, tract
             each!(axis in 2 => F::new(simd, places[axis])),
             true,
         );
-        let (_, slopes) = offset.with_slopes(&each!(row in 3 => each!(at in 4 => F::splat(simd, plane[row][at]))));
+        let (_, slopes) = offset.with_slopes(&each!(row in 3 => each!(at in 2 => F::splat(simd, plane[row][at]))));
         if !map.texels.is_even(&map.sampler, range, slopes, TEXELS_A_STAMP * tract.size() as i32) {
             return None;
         }

@@ -14,5 +14,5 @@ mod vector;
 
 pub use fearless_simd::Simd;
 pub use isa::{Isa, IsaError};
-pub use memory::{Places, prefetch};
+pub use memory::{Entries, Places, prefetch};
 pub use vector::{D, DMask, F, I, LANES, Mask, Operand};

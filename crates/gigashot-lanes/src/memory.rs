@@ -48,6 +48,21 @@ impl<T> Places<T> {
     }
 }
 
+/// An entry of one table for each lane. Each is found when it is wanted, since sixteen addresses fit no registers.
+pub struct Entries<'a, T> {
+    places: Places<T>,
+    table: &'a [T],
+}
+
+impl<'a, T> Entries<'a, T> {
+    /// A lane's entry.
+    #[inline(always)]
+    pub fn of(&self, lane: usize) -> &'a T {
+        // SAFETY: the index was clamped to the last entry.
+        unsafe { &*self.places.of(self.table, lane) }
+    }
+}
+
 impl Places<i32> {
     /// For each of the `steps`, the entry that much further on, and the next.
     #[inline(always)]
@@ -78,24 +93,20 @@ impl Places<i32> {
 impl<S: Simd> I<S> {
     /// `&table[lane]` for each lane.
     #[inline(always)]
-    pub fn entries<T>(self, table: &[T]) -> [&T; LANES] {
-        let places = Places::new(self, table.len().checked_sub(1).expect("the table is not empty"));
-        let mut entries = [&table[0]; LANES];
-        for (lane, entry) in entries.iter_mut().enumerate() {
-            // SAFETY: the index was clamped to the last entry.
-            *entry = unsafe { &*places.of(table, lane) };
-        }
-        entries
+    pub fn entries<T>(self, table: &[T]) -> Entries<'_, T> {
+        Entries { places: Places::new(self, table.len().checked_sub(1).expect("the table is not empty")), table }
     }
 
     /// `table[lane]` for each lane.
     #[inline(always)]
     pub fn gather<T: Copy + Into<i32>>(self, table: &[T]) -> Self {
-        let mut values = [0; LANES];
-        for (value, &entry) in values.iter_mut().zip(self.entries(table)) {
-            *value = entry.into();
+        let (entries, mut quarters) = (self.entries(table), [i32x4::splat(self.simd(), 0); 4]);
+        for (first, quarter) in (0..LANES).step_by(4).zip(&mut quarters) {
+            let values = [entries.of(first), entries.of(first + 1), entries.of(first + 2), entries.of(first + 3)];
+            *quarter = i32x4::load_array(self.simd(), values.map(|&value| value.into()));
         }
-        Self::new(self.simd(), values)
+        let [a, b, c, d] = quarters;
+        Self(a.combine(b).combine(c.combine(d)))
     }
 
     /// `table[lane]` for each lane, which must be from 0 to 3. One shuffle, where the CPU has it.

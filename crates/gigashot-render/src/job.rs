@@ -15,7 +15,7 @@ use crate::{
     grid::Pattern,
     ground::Ground,
     light::{Lamps, Probes},
-    material::{Clarity, Program},
+    material::{Clarity, Program, Swatches},
     projection::Projection,
     strokes::{self, Pens},
     texture::Textures,
@@ -29,6 +29,7 @@ pub struct Set<'a> {
     /// For each material, then for the ground, and for outlines if there are any.
     pub programs: Arc<Vec<Program>>,
     pub textures: Arc<Textures>,
+    pub swatches: Arc<Swatches>,
     pub ground: Option<Arc<Ground>>,
     pub strokes: Arc<strokes::Plan>,
     /// The factor on light that surfaces give off.

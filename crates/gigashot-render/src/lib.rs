@@ -42,6 +42,7 @@ mod material;
 mod meter;
 mod pages;
 mod painter;
+mod pool;
 mod projection;
 mod renderer;
 mod resolve;

@@ -42,7 +42,7 @@ impl<'a> BinPainter<'a> {
         Self {
             job,
             visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), pens),
-            fragments: Fragments::new(&job.set.programs, &job.projection, lighting.has_exact_shadows()),
+            fragments: Fragments::new(&job.set, &job.projection, lighting.has_exact_shadows()),
             attributes: Attributes::default(),
             lighting,
             shader: Shader::default(),
@@ -83,6 +83,9 @@ impl<'a> BinPainter<'a> {
         self.lighting.start_bin();
         let layers = self.visibility.layers.count();
         self.fragments.start(&self.visibility);
+        if format.depth() == 1 && job.purpose == Purpose::Picture {
+            self.fragments.allow_swatches(&self.visibility);
+        }
         if is_sheet {
             self.fragments.pack_sheet(simd, &self.visibility);
         } else if layers == 0 && format.depth() == 1 && Washes::suit(job) {
@@ -136,7 +139,7 @@ impl<'a> BinPainter<'a> {
                 let (mut queues, trials) = self.washes.open_trials(simd, bin, &self.attributes);
                 self.shader.shade(simd, (bin, &self.attributes, &self.lighting), &mut queues, Sink::Trials(trials));
             }
-            self.washes.judge(simd, self.job, &mut self.fragments.tracts);
+            self.washes.judge(simd, &mut self.fragments.tracts);
         }
     }
 }
@@ -153,11 +156,11 @@ impl Painter for BinPainter<'_> {
                 for (part, row) in targets.iter_mut().zip(target.rows().skip((rows.start - region.y) as usize)) {
                     *part = &row[bytes(region.x)];
                 }
-                let film = self.render_for([left, top], format, &targets[..rows.len()]);
-                for y in rows {
-                    let row = &film.row((y - top) as usize)[bytes(left)];
-                    target.row((y - region.y) as usize)[bytes(region.x)].copy_from_slice(row);
-                }
+                let (isa, film) = (self.job.set.isa, self.render_for([left, top], format, &targets[..rows.len()]));
+                dispatch!(isa, simd => for y in rows {
+                    let out = &mut target.row((y - region.y) as usize)[bytes(region.x)];
+                    film.copy_row(simd, format, ((y - top) as usize, bytes(left)), out);
+                });
             }
         }
         Ok(self.job.set.textures.check()?)

@@ -12,7 +12,7 @@ use crate::{
     ground::Ground,
     job::{Job, Purpose, Set},
     light::Probes,
-    material::{self, Clarity, Program},
+    material::{self, Clarity, Program, Swatches},
     meter,
     painter::BinPainter,
     projection::Projection,
@@ -77,6 +77,7 @@ impl<'a> Renderer<'a> {
         let strokes = strokes::Plan::new(stage, &projection, &settings.strokes, &mut programs).into();
         let mut set = Set {
             stage,
+            swatches: Swatches::new(stage.scene(), &programs, projection.size, isa).into(),
             programs: programs.into(),
             textures: textures.into(),
             ground,

@@ -1,12 +1,14 @@
 //! Sums fragments into pixels, in linear light, and writes those in the target's format.
 
+use std::ops::Range;
+
 use fearless_simd::{prelude::*, u8x16};
 use gigashot_image::PixelFormat;
 use gigashot_lanes::{F, I, outlined, prefetch, srgb};
 
 use crate::{
     fragments::{Fragments, Layout, Packet},
-    grid::{BIN, STAMPS, Sixteen, stamp_corner},
+    grid::{BIN, STAMPS, Sixteen, stamp_at, stamp_corner},
 };
 
 /// A stamp's premultiplied red, green, blue and alpha.
@@ -14,14 +16,21 @@ use crate::{
 #[repr(C, align(64))]
 struct Stamp([Sixteen<f32>; 4]);
 
+/// A stamp's pixels in eight bits, row by row.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Codes([[u8; 16]; 4]);
+
 /// A bin's pixels.
 pub struct Film {
     stamps: Vec<Stamp>,
-    /// For each stamp, whether its first plane holds 8-bit pixels instead.
+    codes: Box<[Codes; STAMPS]>,
+    /// For each stamp, whether it has its codes already.
     is_encoded: [bool; STAMPS],
     has_alpha: bool,
     /// Whether its numbers are no colours, and so are not encoded as sRGB.
     is_data: bool,
+    /// The rows, in a deeper format.
     bytes: Vec<u8>,
     pitch: usize,
 }
@@ -29,7 +38,8 @@ pub struct Film {
 impl Film {
     pub fn new(has_alpha: bool, is_data: bool) -> Self {
         let (stamps, is_encoded) = (vec![Stamp::default(); STAMPS], [false; STAMPS]);
-        Self { stamps, is_encoded, has_alpha, is_data, bytes: Vec::new(), pitch: 0 }
+        let codes = Box::new([Codes::default(); STAMPS]);
+        Self { stamps, codes, is_encoded, has_alpha, is_data, bytes: Vec::new(), pitch: 0 }
     }
 
     /// Clears the stamps that will be summed rather than overwritten.
@@ -51,8 +61,8 @@ impl Film {
     #[inline(always)]
     pub fn set_codes<S: Simd>(&mut self, stamp: usize, codes: [F<S>; 3]) {
         let [red, green, blue] = each!(channel in 3 => codes[channel].clamp(0.0, 255.0).to_int());
-        self.stamps[stamp].0[0] = (red | green << 8 | blue << 16 | 255 << 24).as_float().array();
-        self.is_encoded[stamp] = true;
+        self.codes[stamp % STAMPS] = Codes(bytemuck::cast((red | green << 8 | blue << 16 | 255 << 24).array()));
+        self.is_encoded[stamp % STAMPS] = true;
     }
 
     /// Adds a vector of a packet's fragments, each with its share of its pixel.
@@ -82,63 +92,83 @@ impl Film {
         }
     }
 
-    /// A row of the developed bin.
-    pub fn row(&self, y: usize) -> &[u8] {
-        &self.bytes[y * self.pitch..][..self.pitch]
+    /// Copies these bytes of a row of the developed bin.
+    #[inline(always)]
+    pub fn copy_row<S: Simd>(&self, simd: S, format: PixelFormat, (y, bytes): (usize, Range<usize>), out: &mut [u8]) {
+        let mut row;
+        let whole = match format {
+            PixelFormat::Rgb8 | PixelFormat::Rgba8 if out.len() == BIN as usize * format.bytes() => {
+                return self.row_8(simd, y, out);
+            }
+            PixelFormat::Rgb8 | PixelFormat::Rgba8 => {
+                row = [0; 4 * BIN as usize];
+                self.row_8(simd, y, &mut row[..BIN as usize * format.bytes()]);
+                &row
+            }
+            _ => &self.bytes[y * self.pitch..],
+        };
+        out.copy_from_slice(&whole[bytes]);
+    }
+
+    /// Fills a whole row of three or four channels.
+    #[inline(always)]
+    fn row_8<S: Simd>(&self, simd: S, y: usize, out: &mut [u8]) {
+        let first = stamp_at(0, y as i32 / 4);
+        let four = |column: usize| self.codes[(first + column / 4 * 16 + column % 4) % STAMPS].0[y % 4];
+        let Ok(out) = <&mut [u8; 3 * BIN as usize]>::try_from(&mut *out) else {
+            return (0..16).zip(out.as_chunks_mut().0).for_each(|(column, out)| *out = four(column));
+        };
+        for column in 0..16 {
+            let pixels = u8x16::load_array(simd, four(column));
+            let pixels = pixels.swizzle_dyn_within_blocks([0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0]);
+            // Each store mends the tail of the last.
+            let length = if column < 15 { 16 } else { 12 };
+            out[12 * column..][..length].copy_from_slice(&pixels.to_array()[..length]);
+        }
     }
 
     /// A row of a bin that was developed as floats.
     pub fn floats(&self, y: u32) -> impl Iterator<Item = [f32; 4]> {
-        self.row(y as usize).chunks(16).take(BIN as usize).map(bytemuck::pod_read_unaligned)
+        self.bytes[y as usize * self.pitch..].chunks(16).take(BIN as usize).map(bytemuck::pod_read_unaligned)
     }
 
-    /// Encodes the bin into rows. Meanwhile brings the `targets` that those will be copied to into the cache.
+    /// Encodes the bin. Meanwhile brings the `targets` that its rows will be copied to into the cache.
     #[inline(never)]
     pub fn develop<S: Simd>(&mut self, simd: S, format: PixelFormat, targets: &[&[u8]]) {
-        // Three-byte pixels are stored 16 bytes at a time, each store mending the tail of the last.
-        self.pitch = BIN as usize * format.bytes() + 16;
-        self.bytes.resize(BIN as usize * self.pitch, 0);
         outlined!(simd, {
-            match format {
-                PixelFormat::Rgb8 => self.develop_8::<S, 3>(simd, targets),
-                PixelFormat::Rgba8 => self.develop_8::<S, 4>(simd, targets),
-                _ => self.develop_deep(simd, format),
+            if format.depth() == 1 {
+                self.develop_8(simd, format.channels(), targets);
+            } else {
+                self.develop_deep(simd, format);
             }
         })
     }
 
     #[inline(always)]
-    fn develop_8<S: Simd, const CHANNELS: usize>(&mut self, simd: S, targets: &[&[u8]]) {
-        for (index, stamp) in self.stamps.iter().enumerate() {
+    fn develop_8<S: Simd>(&mut self, simd: S, channels: usize, targets: &[&[u8]]) {
+        for (index, stamp) in self.stamps[..STAMPS].iter().enumerate() {
             if let Some(target) = targets.get(index / 4) {
-                prefetch(target, index % 4 * 21 * CHANNELS);
+                prefetch(target, index % 4 * 21 * channels);
             }
-            let words = if std::mem::take(&mut self.is_encoded[index % STAMPS]) {
-                F::new(simd, stamp.0[0]).to_bits()
-            } else {
-                let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
-                let [red, green, blue] = each!(channel in 3 => {
-                    let value = [red, green, blue][channel];
-                    if self.is_data { value.clamp(0.0, 1.0).mul_add(255.0, 0.5) } else { srgb::encode_8(value) }.to_int()
-                });
-                let alpha = if CHANNELS == 4 { alpha.mul_add(255.0, 0.5).to_int() << 24 } else { I::splat(simd, 0) };
-                red | green << 8 | blue << 16 | alpha
+            if std::mem::take(&mut self.is_encoded[index]) {
+                continue;
             }
-            .array();
-            let [x, y] = stamp_corner(index).map(|pixel| pixel as usize);
-            for (row, pixels) in bytemuck::cast_slice::<_, [u8; 16]>(&words).iter().enumerate() {
-                let mut pixels = u8x16::load_array(simd, *pixels);
-                if CHANNELS == 3 {
-                    pixels = pixels.swizzle_dyn_within_blocks([0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0]);
-                }
-                pixels.store_slice(&mut self.bytes[(y + row) * self.pitch + x * CHANNELS..][..16]);
-            }
+            let [red, green, blue, alpha] = stamp.straight(simd, self.has_alpha);
+            let [red, green, blue] = each!(channel in 3 => {
+                let value = [red, green, blue][channel];
+                if self.is_data { value.clamp(0.0, 1.0).mul_add(255.0, 0.5) } else { srgb::encode_8(value) }.to_int()
+            });
+            let alpha = if self.has_alpha { alpha.mul_add(255.0, 0.5).to_int() } else { I::splat(simd, 255) };
+            self.codes[index] = Codes(bytemuck::cast((red | green << 8 | blue << 16 | alpha << 24).array()));
         }
     }
 
     #[inline(always)]
     fn develop_deep<S: Simd>(&mut self, simd: S, format: PixelFormat) {
+        // Pixels are stored 16 bytes at a time, each store mending the tail of the last.
         let size = format.bytes();
+        self.pitch = BIN as usize * size + 16;
+        self.bytes.resize(BIN as usize * self.pitch, 0);
         for (index, stamp) in self.stamps.iter().enumerate() {
             // Each pixel as up to four words.
             let words = if format == PixelFormat::LinearRgbaF32 {

@@ -13,13 +13,14 @@ pub use tracts::{Tract, Tracts};
 use self::surfaces::{Met, Seen, UNSEEN};
 use crate::{
     grid::{CELLS, STAMPS, Sixteen, set_bits},
-    material::Program,
+    job::Set,
+    material::{Program, Table},
     projection::Projection,
     surface::NormalMatrix,
-    visibility::{BACKGROUND, Row, SPLIT, Visibility},
+    visibility::{BACKGROUND, Drawn, Row, SPLIT, Visibility},
 };
 
-/// The packets of one material.
+/// The packets of one material: those of its swatches, or the others.
 #[derive(Default)]
 pub struct Queue {
     /// `None` for the background.
@@ -30,6 +31,7 @@ pub struct Queue {
 
 /// One thread's state for this stage, and its result for the last bin.
 pub struct Fragments<'a> {
+    set: &'a Set<'a>,
     programs: &'a [Program],
     /// The stamps that have no whole packet.
     pub mixed_stamps: Vec<u8>,
@@ -42,22 +44,25 @@ pub struct Fragments<'a> {
     has_shadows: bool,
     /// For each drawn instance.
     pub normal_matrices: Vec<NormalMatrix>,
+    /// Likewise, if it may have swatches.
+    tables: Vec<Option<&'a Table>>,
     sheets: sheets::Sheets,
     seen: Vec<Seen>,
     met: Vec<Met>,
     /// For the background, and for each material in the order met; then spares.
     queues: Vec<Queue>,
     queue_count: usize,
-    /// Each material's queue, or zero.
-    queue_of: Vec<u32>,
+    /// Each material's queues, or zero.
+    queue_of: Vec<[u32; 2]>,
 }
 
 impl<'a> Fragments<'a> {
-    pub fn new(programs: &'a [Program], projection: &Projection, has_shadows: bool) -> Self {
+    pub fn new(set: &'a Set<'a>, projection: &Projection, has_shadows: bool) -> Self {
         let (mixed_stamps, surfaces, frames, stamps, normal_matrices, seen) = Default::default();
-        let (queues, queue_of) = (vec![Queue::default()], vec![0; programs.len()]);
+        let (queues, queue_of) = (vec![Queue::default()], vec![[0; 2]; set.programs.len()]);
         Self {
-            programs,
+            set,
+            programs: &set.programs,
             mixed_stamps,
             surfaces,
             tracts: Tracts::default(),
@@ -65,6 +70,7 @@ impl<'a> Fragments<'a> {
             stamps,
             has_shadows,
             normal_matrices,
+            tables: Vec::new(),
             sheets: sheets::Sheets::new(projection),
             seen,
             met: Vec::new(),
@@ -88,11 +94,19 @@ impl<'a> Fragments<'a> {
         self.normal_matrices.clear();
         self.normal_matrices
             .extend(visibility.drawn.iter().map(|drawn| NormalMatrix::new(&drawn.placed.transform.matrix3)));
+        self.tables.clear();
         self.seen.clear();
         self.seen.resize(visibility.buffer.slots.len(), UNSEEN);
         self.seen[BACKGROUND as usize].surface = i32::MAX;
         self.queues[0].packets.clear();
         self.queue_count = 1;
+    }
+
+    /// Lets the surfaces that are met from now on be swatches.
+    pub fn allow_swatches(&mut self, visibility: &Visibility<'_>) {
+        let Set { swatches, stage, .. } = self.set;
+        let table = |drawn: &Drawn<'_>| swatches.of(stage.scene(), &drawn.placed).filter(|_| drawn.stroke.is_none());
+        self.tables.extend(visibility.drawn.iter().map(table));
     }
 
     /// Packs all but the claimed tracts.
@@ -117,7 +131,7 @@ impl<'a> Fragments<'a> {
         self.solve(simd, visibility);
         for Queue { material, packets, filling } in &mut self.queues[..self.queue_count] {
             if let Some(material) = *material {
-                self.queue_of[material] = 0;
+                self.queue_of[material] = [0; 2];
             }
             let count = usize::from(std::mem::take(&mut filling.count));
             for lane in count..16 {
@@ -132,13 +146,14 @@ impl<'a> Fragments<'a> {
     #[inline(never)]
     pub fn pack_sheet<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
         let (queue, all) =
-            (self.queue(visibility.drawn[0].placed.mesh.material), [visibility.buffer.pattern.all(); 16]);
+            (self.queue(visibility.drawn[0].placed.mesh.material, false), [visibility.buffer.pattern.all(); 16]);
         let sheet = &visibility.sheet;
         self.met.extend(sheet.triangles.iter().map(|&(triangle, anchor)| Met {
             slot: BACKGROUND,
             drawn: 0,
             triangle,
             fourth: None,
+            swatch: None,
             anchor,
         }));
         self.stamps.resize(if self.has_shadows { self.met.len() } else { 0 }, [0; 16]);

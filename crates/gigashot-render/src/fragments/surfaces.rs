@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::{Fragments, Queue};
 use crate::{
     grid::{add_stamp, stamp_corner},
+    material::Swatch,
     stage::Placed,
     surface::Anchored,
     visibility::{Slot, Visibility},
@@ -18,6 +19,7 @@ pub struct Surface {
     pub anchored: Anchored,
     /// At its corners, in the world; `None` if it is unlit.
     pub normals: Option<[Vec3; 3]>,
+    pub swatch: Option<Swatch>,
     /// Its slot in the visibility buffer.
     pub slot: i32,
 }
@@ -36,6 +38,7 @@ pub(super) struct Met {
     pub drawn: u32,
     pub triangle: u32,
     pub fourth: Option<[f32; 2]>,
+    pub swatch: Option<Swatch>,
     pub anchor: [f32; 2],
 }
 
@@ -68,8 +71,11 @@ impl Fragments<'_> {
         let Slot { drawn, source: (_, triangle), fourth, .. } = visibility.buffer.slots[slot as usize];
         let mesh = visibility.drawn[drawn as usize].placed.mesh;
         prefetch(&mesh.triangles, triangle as usize);
-        let seen = Seen { surface: (self.surfaces.len() + self.met.len()) as i32, queue: self.queue(mesh.material) };
-        self.met.push(Met { slot, drawn, triangle, fourth, anchor });
+        let table = self.tables.get(drawn as usize).copied().flatten();
+        let swatch = table.and_then(|table| table.swatch(mesh, triangle, fourth));
+        let queue = self.queue(mesh.material, swatch.is_some());
+        let seen = Seen { surface: (self.surfaces.len() + self.met.len()) as i32, queue };
+        self.met.push(Met { slot, drawn, triangle, fourth, swatch, anchor });
         if self.has_shadows {
             self.stamps.push([0; 16]);
         }
@@ -78,16 +84,16 @@ impl Fragments<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn queue(&mut self, material: usize) -> u32 {
-        if self.queue_of[material] == 0 {
+    pub(super) fn queue(&mut self, material: usize, of_swatches: bool) -> u32 {
+        if self.queue_of[material][usize::from(of_swatches)] == 0 {
+            self.queue_of[material][usize::from(of_swatches)] = self.queue_count as u32;
             self.open_queue(material);
         }
-        self.queue_of[material]
+        self.queue_of[material][usize::from(of_swatches)]
     }
 
     #[cold]
     fn open_queue(&mut self, material: usize) {
-        self.queue_of[material] = self.queue_count as u32;
         self.queue_count += 1;
         self.queues.resize_with(self.queue_count.max(self.queues.len()), Queue::default);
         let queue = &mut self.queues[self.queue_count - 1];
@@ -105,7 +111,7 @@ impl Fragments<'_> {
             for vertex in vertices.map(|vertex| vertex as usize) {
                 prefetch(&mesh.positions, vertex);
                 prefetch(mesh.normals.as_deref().unwrap_or_default(), vertex);
-                prefetch(mesh.uvs[0].as_deref().unwrap_or_default(), vertex);
+                prefetch(mesh.uvs[0].as_deref().filter(|_| met.swatch.is_none()).unwrap_or_default(), vertex);
             }
         }
     }
@@ -115,7 +121,7 @@ impl Fragments<'_> {
     pub(super) fn solve<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
         self.prefetch_vertices(visibility);
         outlined!(simd, {
-            for Met { slot, drawn: index, triangle, fourth, anchor } in self.met.drain(..) {
+            for Met { slot, drawn: index, triangle, fourth, swatch, anchor } in self.met.drain(..) {
                 let drawn = &visibility.drawn[index as usize];
                 let anchored = match drawn.stroke {
                     None => drawn.anchor(triangle, anchor).covering(&drawn.window.w, fourth),
@@ -128,7 +134,7 @@ impl Fragments<'_> {
                     Some(anchored.normals(mesh, matrix))
                 };
                 self.frames.push(anchored.frame);
-                self.surfaces.push(Surface { drawn: index as usize, anchored, normals, slot });
+                self.surfaces.push(Surface { drawn: index as usize, anchored, normals, swatch, slot });
             }
         })
     }

@@ -130,7 +130,7 @@ impl<'a> Prober<'a> {
         let (visibility, fragments) = self.stages.get_or_insert_with(|| {
             let pens = Pens::for_light(&job.set, projection);
             let visibility = Visibility::new(&job.set, projection, Pattern::new(Samples::One), Sight::Solid, pens);
-            (visibility, Fragments::new(&job.set.programs, projection, false))
+            (visibility, Fragments::new(&job.set, projection, false))
         });
         visibility.draw(simd, corner);
         fragments.start(visibility);

@@ -1,13 +1,16 @@
 //! Materials bound to decoded textures, with the work that each one needs worked out.
 
 mod styles;
+mod swatches;
 
 use std::sync::Arc;
 
-use gigashot_lanes::Isa;
+use gigashot_lanes::{Isa, dispatch};
 use gigashot_scene::{AlphaMode, Layers, Material, Sampler, Texture, Wrap};
+use glam::DVec2;
 use rayon::prelude::*;
 
+pub use self::swatches::{Swatch, Swatches, Table};
 use crate::{
     Stage, Style,
     projection::Projection,
@@ -53,6 +56,14 @@ pub struct Channel {
     pub periodic: [bool; 2],
 }
 
+impl Channel {
+    #[inline(always)]
+    pub fn apply(&self, uv: [f32; 2]) -> DVec2 {
+        let [u, v] = uv.map(f64::from);
+        DVec2::from(each!(row in 2 => self.transform[row][0] * u + self.transform[row][1] * v + self.transform[row][2]))
+    }
+}
+
 pub struct Map {
     pub texels: Arc<Texels>,
     pub sampler: Sampler,
@@ -93,6 +104,8 @@ pub struct Program {
     pub tangent_channel: Option<Channel>,
     /// Whether it has no detail but that of a base colour map, so that it may take washes.
     pub may_be_smooth: bool,
+    /// Whether that map is a palette, so that its triangles may be [`Swatches`].
+    pub has_palette: bool,
     /// Whether its colour is as unbroken as its mesh, whichever way the triangles face. Vertex colours rule that
     /// out, since only samples filter them.
     pub is_sheet: bool,
@@ -168,7 +181,11 @@ pub fn compile(
     let programs = all().zip(has_colours).map(|((material, &seen), has_colours)| {
         let found = textures(&material.0, seen)
             .map(|map| map.and_then(|(texture, content)| Some((texture, loaded.get(&texture, content)?))));
-        Program::new(material, found, has_colours)
+        let program = Program::new(material, found, has_colours);
+        let is_plain = program.may_be_smooth && program.material.flat_colour.is_none() && !program.is_cut_out;
+        let map = program.map(Role::BaseColour).filter(|_| is_plain && !has_colours);
+        let has_palette = map.is_some_and(|map| dispatch!(isa, simd => map.texels.is_palette(simd, &map.sampler)));
+        Program { has_palette, ..program }
     });
     // With room for the ground's and the outlines', since moving thousands would be slow.
     let mut compiled = Vec::with_capacity(uses.len() + 2);
@@ -244,6 +261,7 @@ impl Program {
             tint,
             is_layered,
             tangent_channel,
+            has_palette: false,
             is_ground: false,
         }
     }

@@ -29,6 +29,7 @@ pub struct Attributes {
     pub tangents: Vec<Plane>,
     /// The unit normal and tangent of a surface that needs a tangent, if they are the same all over it.
     pub flats: Vec<Option<[[f32; 4]; 2]>>,
+    /// Vertex colours, or the square roots of a swatch's.
     pub colours: Vec<Plane>,
     /// See [`super::relief`].
     pub heights: Vec<Plane>,
@@ -66,10 +67,13 @@ impl Attributes {
                 if program.clarity == Clarity::Refracting || bin.job.settings.pass == Pass::Node {
                     put(&mut self.constants, index, constants(bin, placed));
                 }
-                if program.has_colours {
+                if let Some(swatch) = surface.swatch {
+                    let roots = each!(corner in 3 => Vec3::from(swatch[corner].map(f32::from)).extend(0.0) * (1.0 / 65535.0));
+                    put(&mut self.colours, index, anchored.plane(roots));
+                } else if program.has_colours {
                     put(&mut self.colours, index, anchored.colour(placed.mesh));
                 }
-                for (table, channel) in self.uvs.iter_mut().zip(&program.channels) {
+                for (table, channel) in self.uvs.iter_mut().zip(&program.channels).filter(|_| surface.swatch.is_none()) {
                     put(table, index, anchored.uv(placed.mesh, channel).map(|[u, v, ..]| [u, v]));
                 }
                 put(&mut self.flats, index, None);

@@ -67,6 +67,8 @@ impl<S: Simd> Plain<S> {
 }
 
 impl<S: Simd> Reflector<S> for Plain<S> {
+    const IS_COMMON: bool = true;
+
     #[inline(always)]
     fn under_light(&self, _: usize, point: &Point<S>, toward: Triple<S>, share: F<S>) -> Triple<S> {
         let [tinted, plain, n_dot_l] = self.terms(point, toward);

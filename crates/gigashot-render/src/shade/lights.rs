@@ -21,6 +21,9 @@ const LEAST_BOUNCE: f32 = 0.3;
 
 /// A model of reflection. `at` is the point's place in its run.
 pub trait Reflector<S: Simd> {
+    /// Whether it is worth compiling once more, for an even sky.
+    const IS_COMMON: bool = false;
+
     /// The radiance towards the eye from the environment.
     fn under_sky(&self, at: usize, point: &mut Point<S>, sky: &Sky<'_>) -> Triple<S>;
 
@@ -32,12 +35,17 @@ pub trait Reflector<S: Simd> {
 pub struct Sky<'a> {
     surroundings: &'a Surroundings,
     is_sheltered: bool,
+    /// Its radiance, if it is the same all around and nothing shelters from it.
+    even: Option<[f32; 3]>,
 }
 
 impl Sky<'_> {
     /// What white matte shows.
     #[inline(always)]
     pub fn on_matte<S: Simd>(&self, point: &Point<S>) -> Triple<S> {
+        if let Some(radiance) = self.even {
+            return splat(point.samples.simd(), radiance);
+        }
         self.sheltered(point, self.surroundings.on_matte(point.normal), None)
     }
 
@@ -50,6 +58,9 @@ impl Sky<'_> {
         n_dot_v: F<S>,
         [roughness, metallic]: [F<S>; 2],
     ) -> Triple<S> {
+        if let Some(radiance) = self.even {
+            return splat(point.samples.simd(), radiance);
+        }
         let open = self.surroundings.mirrored([normal, point.to_eye], n_dot_v, [roughness, point.blur, metallic]);
         self.sheltered(point, open, Some(roughness))
     }
@@ -72,7 +83,7 @@ impl Sky<'_> {
 impl<'a, S: Simd> Run<'a, '_, S> {
     #[inline(always)]
     fn sky(&self) -> Sky<'a> {
-        Sky { surroundings: &self.bin.job.surroundings, is_sheltered: self.bin.job.probes.is_some() }
+        Sky { surroundings: &self.bin.job.surroundings, is_sheltered: self.bin.job.probes.is_some(), even: None }
     }
 
     /// Also turns the occlusion map into the further factor on the environment's light. It tells of the same shelter
@@ -104,16 +115,28 @@ impl<'a, S: Simd> Run<'a, '_, S> {
     }
 
     #[inline(always)]
-    pub(super) fn light(&mut self, reflector: &impl Reflector<S>) {
-        let (simd, job, lighting, sky) = (self.simd, self.bin.job, self.lighting, self.sky());
+    fn light_by_sky(&mut self, reflector: &impl Reflector<S>, sky: &Sky<'_>) {
         for (at, point) in self.points.iter_mut().enumerate() {
-            point.light = reflector.under_sky(at, point, &sky);
-            if self.is_baked {
+            point.light = reflector.under_sky(at, point, sky);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn light<R: Reflector<S>>(&mut self, reflector: &R) {
+        let (simd, job, lighting, sky) = (self.simd, self.bin.job, self.lighting, self.sky());
+        match job.surroundings {
+            Surroundings::Even(radiance) if R::IS_COMMON && !sky.is_sheltered => {
+                self.light_by_sky(reflector, &Sky { even: Some(radiance), ..sky });
+            }
+            _ => self.light_by_sky(reflector, &sky),
+        }
+        if self.is_baked {
+            for point in self.points.iter_mut() {
                 point.light = each!(channel in 3 => point.light[channel] * point.baked);
             }
-            if self.is_trial {
-                point.sunless = point.light;
-            }
+        }
+        if self.is_trial {
+            self.points.iter_mut().for_each(|point| point.sunless = point.light);
         }
         for (index, sun) in job.suns.iter().enumerate().filter(|(index, _)| !lighting.arrivals.has_sun(*index)) {
             let (toward, darkness) = (splat(simd, sun.toward), lighting.darkness.get(index).filter(|_| !self.is_trial));

@@ -186,9 +186,13 @@ impl<'a, 'b, S: Simd> Run<'a, 'b, S> {
                 (point.place, point.distance) = ([x, y, z], distance);
             }
         }
-        self.read_maps(simd, program, attributes);
+        let is_swatch = self.bin.fragments.surfaces[self.packets[0].surfaces[0] as usize].swatch.is_some();
+        if !is_swatch {
+            self.read_maps(simd, program, attributes);
+        }
         match &job.settings.style {
             Style::Relief(relief) if program.is_ramped => self.colour_by_height(simd, relief, attributes),
+            _ if is_swatch => self.colour_by_swatch(simd, program, attributes),
             _ => self.find_base_colour(simd, program, attributes),
         }
         if !program.material.unlit {

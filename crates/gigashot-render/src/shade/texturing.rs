@@ -78,6 +78,15 @@ impl<S: Simd> Run<'_, '_, S> {
     }
 
     #[inline(always)]
+    pub(super) fn colour_by_swatch(&mut self, simd: S, program: &Program, attributes: &Attributes) {
+        let factor = program.material.base_colour;
+        for (packet, point) in self.each() {
+            let roots = Picker::new(simd, &packet.surfaces).values(&attributes.colours, &point.offset);
+            point.colour = each!(channel in 3 => roots[channel] * roots[channel] * factor[channel]);
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn find_normals(&mut self, simd: S, program: &Program, attributes: &Attributes) {
         // A bit for each packet that is not one flat surface.
         let mut curved = 0;

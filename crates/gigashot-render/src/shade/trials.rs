@@ -23,6 +23,8 @@ pub struct Trial {
     pub colours: [[Sixteen<f32>; 3]; 2],
     /// Whether the mirrored ray turns so little that no highlight fits between them.
     pub is_telling: bool,
+    /// How many 8-bit steps a wash may be from them.
+    pub tolerance: f32,
 }
 
 impl<S: Simd> Run<'_, '_, S> {

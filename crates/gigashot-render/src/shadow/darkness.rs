@@ -46,6 +46,12 @@ impl Darkness {
         self.covered[block] |= stamps as u16;
     }
 
+    /// A bit for each of a block's stamps that is dark all over, and for each that may be in part.
+    #[inline(always)]
+    pub fn of_block(&self, block: usize) -> [u32; 2] {
+        [self.covered[block].into(), self.touched[block].into()]
+    }
+
     /// The bits of each fragment's pixel, unless none is set.
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, packet: &Packet) -> Option<I<S>> {

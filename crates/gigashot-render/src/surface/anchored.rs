@@ -129,13 +129,7 @@ impl Anchored {
     #[inline(always)]
     pub fn uv_edges(&self, mesh: &Mesh, channel: &Channel) -> [DVec2; 3] {
         let corners = mesh.uvs[channel.uv_set].as_deref().map_or([[0.0; 2]; 3], |uvs| self.corners(uvs));
-        let [first, second, third] = each!(at in 3 => {
-            let [u, v] = corners[at].map(f64::from);
-            DVec2::from(each!(row in 2 => {
-                let row = channel.transform[row];
-                row[0] * u + row[1] * v + row[2]
-            }))
-        });
+        let [first, second, third] = each!(at in 3 => channel.apply(corners[at]));
         [first, second - first, third - first]
     }
 

@@ -35,7 +35,7 @@ impl<'a, S: Simd> Picker<'a, S> {
         F::from_quads(
             self.simd,
             #[inline(always)]
-            |lane| quad(entries[lane]),
+            |lane| quad(entries.of(lane)),
         )
     }
 
@@ -47,7 +47,7 @@ impl<'a, S: Simd> Picker<'a, S> {
             return each!(row in 3 => each!(at in 4 => F::splat(self.simd, plane[row][at])));
         }
         let planes = I::new(self.simd, *self.surfaces).entries(table);
-        each!(row in 3 => F::from_quads(self.simd, #[inline(always)] |lane| planes[lane][row]))
+        each!(row in 3 => F::from_quads(self.simd, #[inline(always)] |lane| planes.of(lane)[row]))
     }
 
     /// The components of each lane's plane at its offset.
@@ -70,7 +70,7 @@ impl<'a, S: Simd> Picker<'a, S> {
         }
         let entries = I::new(self.simd, *self.surfaces).entries(table);
         let [[a, b, c, d], [.., e, f]] = each!(first in 2 => F::from_quads(self.simd, #[inline(always)] |lane| {
-            let plane = pairs(entries[lane]);
+            let plane = pairs(entries.of(lane));
             bytemuck::cast([plane[first], plane[first + 1]])
         }));
         offset.with_slopes(&[[a, b], [c, d], [e, f]])

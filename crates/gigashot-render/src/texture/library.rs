@@ -122,7 +122,7 @@ impl Library {
             });
         };
         // Slowest first, and handed out one at a time, so that the threads finish together.
-        entries.sort_by_key(|(key, _)| std::cmp::Reverse(images[key.image].decoding_work()));
+        entries.sort_by_key(|(key, entry)| std::cmp::Reverse(images[key.image].decoding_work() + entry.size / 6));
         let waiting = entries.iter().filter(|(_, entry)| entry.texels.get().is_none());
         let waiting = waiting.filter(|_| scratch.as_ref().is_none_or(|scratch| scratch.check().is_ok()));
         let most = SMALL_DECODER.max(memory / rayon::current_num_threads() as u64);

@@ -12,7 +12,7 @@ use super::{
     store::{Cells, Window},
     texels::MASKS,
 };
-use crate::vector::Triple;
+use crate::{pool::Pool, vector::Triple};
 
 /// Where the square of a pixel's extent is less than this many texels, a stamp's cells often fit one window.
 const WINDOWED: f32 = 0.45;
@@ -20,12 +20,17 @@ const WINDOWED: f32 = 0.45;
 /// Four texels of one level for each lane.
 #[derive(Clone, Copy)]
 struct Cell<S: Simd> {
-    places: Cells,
+    site: Site<S>,
     /// Whether only the first texel counts.
     is_nearest: bool,
     weights: [[F<S>; 2]; 2],
-    /// Where they all lie, if that is within 4x4 texels.
-    window: Option<Window<S>>,
+}
+
+#[derive(Clone, Copy)]
+enum Site<S: Simd> {
+    /// All within 4x4 texels.
+    Window(Window<S>),
+    Scattered(Cells),
 }
 
 /// A packet's cells, and its curve if it has one.
@@ -38,7 +43,7 @@ struct Footprint {
 pub struct Reader<S: Simd> {
     simd: S,
     footprints: Vec<Footprint>,
-    cells: Vec<Cell<S>>,
+    cells: Pool<Cell<S>>,
     /// For each cell, its texels in the texture in hand.
     texels: Vec<[[I<S>; 2]; 2]>,
     curves: Vec<Curve<S>>,
@@ -50,7 +55,11 @@ impl<S: Simd> Reader<S> {
         Self {
             simd,
             footprints: Vec::new(),
-            cells: Vec::new(),
+            cells: Pool::new(Cell {
+                site: Site::Window(Window::zero(simd)),
+                is_nearest: false,
+                weights: [[F::splat(simd, 0.0); 2]; 2],
+            }),
             texels: Vec::new(),
             curves: Vec::new(),
             patches: Patches::new(),
@@ -85,7 +94,7 @@ impl<S: Simd> Reader<S> {
             (None, Some(curve)) if self.curves[curve].is_one_patch() => {}
             _ => {
                 let (level, is_magnified) = (Level::one(simd, texels, 0), spot.span.lt(WINDOWED).all());
-                self.cells.push(level.cell(texels, spot.wrapped, nearest, F::splat(simd, 1.0), is_magnified));
+                level.add_cell(texels, spot.wrapped, nearest, (F::splat(simd, 1.0), is_magnified), &mut self.cells);
             }
         }
         self.footprints.push(Footprint { cells: first..self.cells.len(), curve });
@@ -111,14 +120,14 @@ impl<S: Simd> Reader<S> {
             let (mut level, mut share) = (fine, F::splat(self.simd, 1.0 / count as f32));
             if blends && count == 1 {
                 share = fraction.to_float() * (1.0 / 256.0);
-                self.cells.push(fine.cell(texels, uv, nearest, -share + 1.0, false));
+                fine.add_cell(texels, uv, nearest, (-share + 1.0, false), &mut self.cells);
                 level = coarse;
             } else if blends {
                 // Several probes blend the levels by sharing them out, the outer ones taking the coarser first.
                 let rank = (2 * probe).min(2 * (count - probe) - 1);
                 level = coarse.or(fine, (fraction * count).gt(256 * rank + 128));
             }
-            self.cells.push(level.cell(texels, uv, nearest, share, false));
+            level.add_cell(texels, uv, nearest, (share, false), &mut self.cells);
         }
     }
 
@@ -126,7 +135,10 @@ impl<S: Simd> Reader<S> {
     #[inline(always)]
     pub fn prefetch(&self, texels: &Texels) {
         for cell in &self.cells[self.footprints.last().map_or(0, |last| last.cells.start)..] {
-            texels.store.prefetch(&cell.places);
+            match &cell.site {
+                Site::Window(window) => texels.store.prefetch_window(window),
+                Site::Scattered(places) => texels.store.prefetch(places),
+            }
         }
     }
 
@@ -136,10 +148,10 @@ impl<S: Simd> Reader<S> {
         let (simd, store) = (self.simd, &*texels.store);
         self.texels.resize(self.texels.len().max(self.cells.len()), [[I::splat(simd, 0); 2]; 2]);
         for (cell, found) in self.cells.iter().zip(&mut self.texels) {
-            match &cell.window {
-                _ if cell.is_nearest => found[0][0] = store.gather(I::new(simd, cell.places.indices)),
-                Some(window) => *found = store.cells_in(window),
-                None => *found = store.cells(simd, &cell.places),
+            match &cell.site {
+                Site::Window(window) => *found = store.cells_in(window),
+                Site::Scattered(places) if cell.is_nearest => found[0][0] = store.gather(I::new(simd, places.indices)),
+                Site::Scattered(places) => *found = store.cells(simd, places),
             }
         }
     }
@@ -223,14 +235,15 @@ impl<S: Simd> Level<S> {
     }
 
     #[inline(always)]
-    fn cell(
+    fn add_cell(
         &self,
         texels: &Texels,
         uv: [F<S>; 2],
         nearest: Option<Mask<S>>,
-        share: F<S>,
-        is_magnified: bool,
-    ) -> Cell<S> {
+        (share, is_magnified): (F<S>, bool),
+        cells: &mut Pool<Cell<S>>,
+    ) {
+        let cell = cells.add();
         // From here on floats step by 1/128. Rounding to that also drops the error in UV, so that a pixel on a texel's
         // centre shows that texel alone, however large the texture.
         const ORIGIN: f32 = 65536.0;
@@ -242,16 +255,17 @@ impl<S: Simd> Level<S> {
             place.to_bits() - ORIGIN.to_bits() as i32
         });
         let layout = &texels.store.layout;
-        let first = layout.index(self.start, self.width, [x >> 7, y >> 7]);
         let [right, below] = each!(axis in 2 => ([x, y][axis] & 127).to_float() * (1.0 / 128.0));
         let lower = share * below;
         let upper = share - lower;
         let (upper_right, lower_right) = (upper * right, lower * right);
-        Cell {
-            places: Cells::new(layout, first, (self.width, self.is_one), texels.end),
-            is_nearest: nearest.is_some_and(Mask::all),
-            weights: [[upper - upper_right, upper_right], [lower - lower_right, lower_right]],
-            window: if is_magnified { Window::around(layout, [x >> 7, y >> 7]) } else { None },
+        cell.weights = [[upper - upper_right, upper_right], [lower - lower_right, lower_right]];
+        cell.is_nearest = nearest.is_some_and(Mask::all);
+        if is_magnified && let Some(window) = Window::around(layout, [x >> 7, y >> 7]) {
+            cell.site = Site::Window(window);
+        } else {
+            let first = layout.index(self.start, self.width, [x >> 7, y >> 7]);
+            cell.site = Site::Scattered(Cells::new(layout, first, (self.width, self.is_one), texels.end));
         }
     }
 }

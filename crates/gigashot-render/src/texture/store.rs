@@ -51,6 +51,10 @@ pub struct Window<S: Simd> {
 }
 
 impl<S: Simd> Window<S> {
+    pub fn zero(simd: S) -> Self {
+        Self { index: 0, places: [I::splat(simd, 0); 2] }
+    }
+
     #[inline(always)]
     pub fn around(layout: &Layout, cells: [I<S>; 2]) -> Option<Self> {
         // In a stamp, the extremes are in the corners.
@@ -85,6 +89,15 @@ impl Store {
             for (row, lane) in [(0, 0), (0, 3), (0, 5), (1, 10), (1, 12), (1, 15)] {
                 prefetch(words, cells.rows[row].index(lane));
             }
+        }
+    }
+
+    /// The same for a window.
+    #[inline(always)]
+    pub fn prefetch_window<S: Simd>(&self, window: &Window<S>) {
+        if let Place::Memory(words) = &self.place {
+            let pitch = self.layout.sizes[0][0] + 2 * BORDER;
+            each!(row in 4 => prefetch(words, (window.index as usize + row * pitch + 1).wrapping_sub(pitch)));
         }
     }
 

@@ -3,9 +3,9 @@
 //! A texel is one `i32`, with 10 bits a channel. Colour is kept as the square root of linear light, which holds every
 //! 8-bit sRGB value and decodes with one multiplication instead of a table.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use gigashot_lanes::srgb;
+use gigashot_lanes::{F, I, LANES, Simd};
 
 use super::{AlphaMap, store::Store};
 
@@ -26,11 +26,21 @@ pub enum Content {
     Cutout,
 }
 
-/// For each channel, the square root of each sRGB code's linear value, in the channel's bits.
-static ROOTS: LazyLock<[[i32; 256]; 3]> = LazyLock::new(|| {
-    let root = |code: usize| (srgb::decode_exact(code as f64 / 255.0).sqrt() * 1023.0 + 0.5) as i32;
-    [0, 10, 20].map(|shift| std::array::from_fn(|code| root(code) << shift))
-});
+/// The square root of each sRGB code's linear value, of 1023, within 0.6.
+#[inline(always)]
+fn roots<S: Simd>(pixels: I<S>) -> I<S> {
+    /// Codes under this are on the curve's straight part.
+    const TOE: f32 = 10.5;
+    let codes = each!(channel in 3 => (pixels >> (8 * channel as u32) & 255).to_float());
+    let curve = [28.651_71, 2.661_422, 1.016_294e-2, -4.130_808e-5, 1.147_619e-7, -1.349_773e-10];
+    let mut roots: [F<S>; 3] = each!(channel in 3 => codes[channel].polynomial(curve));
+    if codes[0].min(codes[1]).min(codes[2]).lt(TOE).any() {
+        roots = each!(channel in 3 => codes[channel].lt(TOE).select(codes[channel].sqrt() * 17.822_74, roots[channel]));
+    }
+    // Adding 2^23 rounds, and leaves the integer in the low bits.
+    let [red, green, blue] = each!(channel in 3 => (roots[channel] + 8_388_608.0).to_bits());
+    red & MASKS[0] | green << 10 | blue << 20
+}
 
 impl Content {
     /// Whether channels are kept as square roots.
@@ -52,21 +62,21 @@ impl Content {
         }
     }
 
-    /// Makes texels of RGBA pixels.
+    /// Makes texels of RGBA pixels. There must be room for a whole number of vectors.
     #[inline(always)]
-    pub(super) fn convert(self, pixels: &[[u8; 4]], texels: &mut [i32]) {
-        let [reds, greens, blues] = &*ROOTS;
-        let roots = |pixel: i32| {
-            reds[pixel as usize & 255] | greens[(pixel >> 8) as usize & 255] | blues[(pixel >> 16) as usize & 255]
-        };
-        let pairs = texels.iter_mut().zip(pixels.iter().map(|&pixel| i32::from_le_bytes(pixel)));
-        match self {
-            Self::Data => pairs.for_each(|(to, from)| {
-                *to = (from & 0xFF) << 2 | (from & 0xFF00) << 4 | (from & 0xFF_0000) << 6;
-            }),
-            Self::Alpha => pairs.for_each(|(to, from)| *to = (from >> 24 & 0xFF) * (4 | 4 << 10 | 4 << 20)),
-            Self::Colour => pairs.for_each(|(to, from)| *to = roots(from)),
-            Self::Cutout => pairs.for_each(|(to, from)| *to = roots(from) | from & 3 << 30),
+    pub(super) fn convert<S: Simd>(self, simd: S, pixels: &[[u8; 4]], texels: &mut [i32]) {
+        let ((whole, rest), mut last) = (pixels.as_chunks::<LANES>(), [[0; 4]; LANES]);
+        last[..rest.len()].copy_from_slice(rest);
+        let vectors = whole.iter().chain((!rest.is_empty()).then_some(&last));
+        for (pixels, texels) in vectors.zip(texels.as_chunks_mut::<LANES>().0) {
+            let from = I::new(simd, bytemuck::cast(*pixels));
+            *texels = match self {
+                Self::Data => (from & 0xFF) << 2 | (from & 0xFF00) << 4 | (from & 0xFF_0000) << 6,
+                Self::Alpha => from.shr_unsigned(24) * (4 | 4 << 10 | 4 << 20),
+                Self::Colour => roots(from),
+                Self::Cutout => roots(from) | from & 3 << 30,
+            }
+            .array();
         }
     }
 }
@@ -91,5 +101,28 @@ impl Texels {
     #[inline(always)]
     pub fn is_laid_out_like(&self, other: &Self) -> bool {
         (self.size, self.finest, self.store.layout.is_tiled) == (other.size, other.finest, other.store.layout.is_tiled)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gigashot_lanes::{Isa, dispatch, srgb};
+
+    use super::Content;
+
+    #[test]
+    fn colours_become_the_roots_of_their_light() {
+        let pixels = Vec::from_iter((0..=255).map(|code: u8| [code, !code, code.wrapping_mul(7), 255]));
+        for isa in Isa::available() {
+            let mut texels = [0; 256];
+            dispatch!(isa, simd => Content::Colour.convert(simd, &pixels, &mut texels));
+            for (pixel, texel) in pixels.iter().zip(texels) {
+                assert_eq!(texel >> 30, 0);
+                for (channel, &code) in pixel[..3].iter().enumerate() {
+                    let exact = 1023.0 * srgb::decode_exact(f64::from(code) / 255.0).sqrt();
+                    assert!((f64::from(texel >> (10 * channel) & 1023) - exact).abs() < 0.6, "{code}");
+                }
+            }
+        }
     }
 }

@@ -13,7 +13,7 @@ use self::fit::{Fit, decoded};
 use crate::{
     Pass,
     fragments::{Layout, Packet, Tract, Tracts},
-    grid::set_bits,
+    grid::{STAMP_CORNERS, cells, set_bits, stamp_corner},
     job::{Bin, Job, Purpose},
     material::Role,
     resolve::Film,
@@ -59,15 +59,17 @@ impl Washes {
 
     /// Puts the waiting tracts on trial. Gives each material's packets, and their trials in that order.
     #[inline(never)]
-    pub fn open_trials<S: Simd>(
-        &mut self,
+    pub fn open_trials<'b, S: Simd>(
+        &'b mut self,
         simd: S,
-        bin: Bin<'_, '_>,
+        bin: Bin<'_, 'b>,
         attributes: &Attributes,
-    ) -> (impl Iterator<Item = (Option<usize>, &[Packet])>, &mut [Trial]) {
+    ) -> (impl Iterator<Item = (Option<usize>, &'b [Packet])>, &'b mut [Trial]) {
         self.packets.clear();
         self.trials.clear();
-        self.waiting.sort_by_key(|tract| std::cmp::Reverse(tract.material));
+        let surfaces = &bin.fragments.surfaces[..];
+        let kind = move |tract: &Tract| (tract.material, surfaces[tract.surface].swatch.is_some());
+        self.waiting.sort_by_key(|tract| std::cmp::Reverse(kind(tract)));
         outlined!(simd, {
             while let Some(tract) = self.waiting.pop() {
                 let Some(pixels) = trial::places(simd, bin, attributes, &tract) else {
@@ -75,24 +77,23 @@ impl Washes {
                     continue;
                 };
                 self.packets.push(Packet::of_stamp(0, Layout::Whole, [tract.surface as i32; 16], [0; 16]));
-                self.trials.push(Trial { pixels, ..Trial::default() });
+                let is_textured = bin.job.set.programs[tract.material].map(Role::BaseColour).is_some() && !kind(&tract).1;
+                self.trials.push(Trial { pixels, tolerance: TOLERANCES[usize::from(is_textured)], ..Trial::default() });
                 self.tried.push(tract);
             }
         });
         let mut packets = &self.packets[..];
-        let runs = self.tried.chunk_by(|a, b| a.material == b.material);
+        let runs = self.tried.chunk_by(move |a, b| kind(a) == kind(b));
         (runs.filter_map(move |run| Some((Some(run[0].material), packets.split_off(..run.len())?))), &mut self.trials)
     }
 
     /// Fits washes to the shaded trials. A large tract that fails waits again, in parts.
     #[inline(never)]
-    pub fn judge<S: Simd>(&mut self, simd: S, job: &Job<'_>, tracts: &mut Tracts) {
+    pub fn judge<S: Simd>(&mut self, simd: S, tracts: &mut Tracts) {
         self.fits.truncate(tracts.claimed.len());
         outlined!(simd, {
             for (tract, trial) in self.tried.drain(..).zip(&self.trials) {
-                let tolerance =
-                    TOLERANCES[usize::from(job.set.programs[tract.material].map(Role::BaseColour).is_some())];
-                match if trial.is_telling { Fit::new(simd, &trial.pixels, &trial.colours, tolerance) } else { None } {
+                match if trial.is_telling { Fit::new(simd, &trial.pixels, &trial.colours, trial.tolerance) } else { None } {
                     Some(fit) => {
                         self.fits.push(fit);
                         tracts.claim(simd, tract);
@@ -110,7 +111,12 @@ impl Washes {
         outlined!(simd, {
             for (tract, fit) in tracts.claimed.iter().zip(&self.fits) {
                 for block in set_bits(tract.blocks) {
-                    for cell in set_bits(tract.whole[block].into()) {
+                    let [covered, touched] = darkness.map_or([0; 2], |darkness| darkness.of_block(block));
+                    let whole = u32::from(tract.whole[block]);
+                    for (cells, is_dark) in [(whole & !(covered | touched), false), (whole & covered, true)] {
+                        fill(simd, (fit, is_dark), block, cells, film);
+                    }
+                    for cell in set_bits(whole & touched & !covered) {
                         let packet = Packet::of_stamp(16 * block + cell, Layout::Whole, [0; 16], [pattern.all(); 16]);
                         paint(simd, bin, (fit, &packet), darkness, film);
                     }
@@ -120,6 +126,17 @@ impl Washes {
                 }
             }
         })
+    }
+}
+
+/// Paints the stamps of a block whose bits are set, which are all in the sun or all in shadow.
+#[inline(always)]
+fn fill<S: Simd>(simd: S, (fit, is_dark): (&Fit, bool), block: usize, stamps: u32, film: &mut Film) {
+    let (corner, centres) = (stamp_corner(16 * block), cells(simd, [0; 2], 1));
+    let first = each!(axis in 2 => (centres[axis] + corner[axis]).to_float() + 0.5);
+    for cell in set_bits(stamps) {
+        let pixel = each!(axis in 2 => first[axis] + STAMP_CORNERS[axis][cell]);
+        film.set_codes(16 * block + cell, fit.codes(pixel, is_dark));
     }
 }
 

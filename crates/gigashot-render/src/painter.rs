@@ -1,7 +1,7 @@
 //! The way of a pixel through the renderer.
 
 use gigashot_image::{Painter, PixelFormat, PixelsMut, Region, SourceError};
-use gigashot_lanes::{Simd, dispatch};
+use gigashot_lanes::{Simd, dispatch, prefetch};
 
 use crate::{
     Pass,
@@ -35,6 +35,19 @@ pub struct BinPainter<'a> {
     holds_blank: Option<PixelFormat>,
 }
 
+/// The rows that a bin will be copied to. They are brought into the cache between its stages, since all at once would
+/// mean waiting for them.
+struct Targets<'a>(&'a [&'a [u8]]);
+
+impl Targets<'_> {
+    #[inline(always)]
+    fn warm_some(&mut self) {
+        for row in self.0.split_off(..self.0.len().min(8)).unwrap_or_default() {
+            (0..row.len() + 63).step_by(64).for_each(|at| prefetch(row, at.min(row.len() - 1)));
+        }
+    }
+}
+
 impl<'a> BinPainter<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
         let (lighting, pens) = (Lighting::new(job), job.pens());
@@ -62,12 +75,13 @@ impl<'a> BinPainter<'a> {
 
     /// The same, for copying into these rows.
     fn render_for(&mut self, corner: [u32; 2], format: PixelFormat, targets: &[&[u8]]) -> &Film {
-        dispatch!(self.job.set.isa, simd => self.render_with(simd, corner, format, targets));
+        dispatch!(self.job.set.isa, simd => self.render_with(simd, corner, format, &mut Targets(targets)));
         &self.film
     }
 
-    fn render_with<S: Simd>(&mut self, simd: S, corner: [u32; 2], format: PixelFormat, targets: &[&[u8]]) {
+    fn render_with<S: Simd>(&mut self, simd: S, corner: [u32; 2], format: PixelFormat, targets: &mut Targets<'_>) {
         let job = self.job;
+        targets.warm_some();
         let is_sheet = self.may_have_sheets && self.visibility.draw_sheet(simd, corner);
         if !is_sheet {
             self.visibility.draw(simd, corner);
@@ -80,6 +94,7 @@ impl<'a> BinPainter<'a> {
         if std::mem::replace(&mut self.holds_blank, is_blank.then_some(format)) == Some(format) && is_blank {
             return;
         }
+        targets.warm_some();
         self.lighting.start_bin();
         let layers = self.visibility.layers.count();
         self.fragments.start(&self.visibility);
@@ -91,26 +106,31 @@ impl<'a> BinPainter<'a> {
         } else if layers == 0 && format.depth() == 1 && Washes::suit(job) {
             self.find_washes(simd, corner);
         }
-        self.shade_buffer(simd, corner, (layers > 0).then_some(true));
+        targets.warm_some();
+        self.shade_buffer(simd, corner, (layers > 0).then_some(true), targets);
         for layer in (0..layers).rev() {
             self.visibility.show_layer(layer);
             self.fragments.start(&self.visibility);
-            self.shade_buffer(simd, corner, Some(false));
+            self.shade_buffer(simd, corner, Some(false), targets);
         }
         if layers > 0 {
             self.stack.resolve(simd, job, &mut self.film);
         }
-        self.film.develop(simd, format, targets);
+        targets.warm_some();
+        self.film.develop(simd, format);
     }
 
     /// Lights what the visibility buffer holds. In a bin with layers, `is_bottom` tells whether that is the opaque one.
-    fn shade_buffer<S: Simd>(&mut self, simd: S, corner: [u32; 2], is_bottom: Option<bool>) {
+    fn shade_buffer<S: Simd>(&mut self, simd: S, corner: [u32; 2], is_bottom: Option<bool>, targets: &mut Targets<'_>) {
         // Those that were tried for washes.
         let prepared = self.fragments.surfaces.len();
         self.fragments.pack(simd, &self.visibility);
         let bin = Bin { job: self.job, corner, visibility: &self.visibility, fragments: &self.fragments };
+        targets.warm_some();
         self.attributes.prepare(simd, bin, prepared);
+        targets.warm_some();
         self.lighting.gather(simd, bin, &self.attributes);
+        targets.warm_some();
         let sink = match is_bottom {
             Some(is_bottom) => Sink::Stack(self.stack.open(self.job, is_bottom)),
             None => Sink::Film(self.film.clear(&self.fragments)),
@@ -119,6 +139,7 @@ impl<'a> BinPainter<'a> {
         let queues = self.fragments.queues()[usize::from(is_bottom == Some(false))..].iter();
         let mut queues = queues.map(|queue| (queue.material, &queue.packets[..]));
         self.shader.shade(simd, (bin, &self.attributes, &self.lighting), &mut queues, sink);
+        targets.warm_some();
         if !self.fragments.tracts.claimed.is_empty() {
             self.washes.paint(simd, bin, self.lighting.darkness.first(), &mut self.film);
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{prelude::*, u8x16};
 use gigashot_image::PixelFormat;
-use gigashot_lanes::{F, I, outlined, prefetch, srgb};
+use gigashot_lanes::{F, I, outlined, srgb};
 
 use crate::{
     fragments::{Fragments, Layout, Packet},
@@ -132,12 +132,12 @@ impl Film {
         self.bytes[y as usize * self.pitch..].chunks(16).take(BIN as usize).map(bytemuck::pod_read_unaligned)
     }
 
-    /// Encodes the bin. Meanwhile brings the `targets` that its rows will be copied to into the cache.
+    /// Encodes the bin.
     #[inline(never)]
-    pub fn develop<S: Simd>(&mut self, simd: S, format: PixelFormat, targets: &[&[u8]]) {
+    pub fn develop<S: Simd>(&mut self, simd: S, format: PixelFormat) {
         outlined!(simd, {
             if format.depth() == 1 {
-                self.develop_8(simd, format.channels(), targets);
+                self.develop_8(simd);
             } else {
                 self.develop_deep(simd, format);
             }
@@ -145,11 +145,8 @@ impl Film {
     }
 
     #[inline(always)]
-    fn develop_8<S: Simd>(&mut self, simd: S, channels: usize, targets: &[&[u8]]) {
+    fn develop_8<S: Simd>(&mut self, simd: S) {
         for (index, stamp) in self.stamps[..STAMPS].iter().enumerate() {
-            if let Some(target) = targets.get(index / 4) {
-                prefetch(target, index % 4 * 21 * channels);
-            }
             if std::mem::take(&mut self.is_encoded[index]) {
                 continue;
             }

@@ -53,14 +53,15 @@ pub fn cross<S: Simd>(a: Triple<S>, b: Triple<S>) -> Triple<S> {
     })
 }
 
-/// One over the square root, within 1e-6: an integer guess and two Newton steps, each scaled to centre its error.
+/// One over the square root, within 1e-6: an integer guess, and a cubic in what that leaves.
 /// The hardware estimate differs between CPUs, and a root and a division take twice as long.
 #[inline(always)]
 pub fn inverse_sqrt<S: Simd>(value: F<S>) -> F<S> {
-    let guess = (-(value.to_bits() >> 1) + 0x5F37_5A86).as_float();
-    let half = value * -0.500_45;
-    let better = guess * (half * guess).mul_add(guess, 1.501_338_5);
-    better * (value * -0.5 * better).mul_add(better, 1.500_000_6)
+    let guess = (-(value.to_bits() >> 1) + 0x5F20_0000).as_float();
+    // This lies from 3/4 to 27/32.
+    let left = value * guess * guess;
+    let [low, high] = [left.mul_add(-3.082_194, 2.452_721), left.mul_add(-0.694_117_07, 2.322_587)];
+    (left * left).mul_add(high, low) * guess
 }
 
 /// Unit length; a zero vector stays zero.

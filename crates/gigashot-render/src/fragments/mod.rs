@@ -161,7 +161,7 @@ impl<'a> Fragments<'a> {
         outlined!(
             simd,
             for stamp in 0..STAMPS {
-                let packet = Packet::of_stamp(stamp, Layout::Whole, sheet.indices(simd, stamp).array(), all);
+                let packet = Packet::of_stamp(stamp, Layout::Whole, sheet.indices(simd, stamp), all);
                 self.queues[queue as usize].packets.push(packet);
             }
         )
@@ -170,7 +170,7 @@ impl<'a> Fragments<'a> {
     #[inline(always)]
     fn add_whole(&mut self, visibility: &Visibility<'_>, stamp: usize, slot: i32) {
         let seen = self.see(visibility, slot, stamp, || [2.0; 2]);
-        let packet = Packet::of_stamp(stamp, Layout::Whole, [seen.surface; 16], [visibility.buffer.pattern.all(); 16]);
+        let packet = Packet::of_surface(stamp, Layout::Whole, seen.surface, [visibility.buffer.pattern.all(); 16]);
         self.queues[seen.queue as usize].packets.push(packet);
     }
 
@@ -238,7 +238,7 @@ impl<'a> Fragments<'a> {
         simd: S,
         visibility: &Visibility<'_>,
         stamp: usize,
-    ) -> (Sixteen<i32>, [u32; 2]) {
+    ) -> (I<S>, [u32; 2]) {
         let (row, offsets) = (&visibility.buffer.rows(stamp)[0], &visibility.buffer.pattern.offsets);
         let slots = I::new(simd, row.slots);
         let (mut surfaces, mut queues, mut unseen) = (slots, [u32::MAX, 0], 0xFFFF);
@@ -248,6 +248,6 @@ impl<'a> Fragments<'a> {
             (surfaces, unseen) = (same.select(I::splat(simd, seen.surface), surfaces), unseen & !same.bits());
             queues = [queues[0].min(seen.queue), queues[1].max(seen.queue)];
         }
-        (surfaces.array(), queues)
+        (surfaces, queues)
     }
 }

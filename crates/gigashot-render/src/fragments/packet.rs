@@ -2,7 +2,10 @@
 
 use gigashot_lanes::{F, I, Simd};
 
-use crate::grid::{Pattern, SAMPLE_STEPS, STAMPS, Sixteen, cells, stamp_corner};
+use crate::{
+    grid::{Pattern, SAMPLE_STEPS, STAMPS, Sixteen, cells, stamp_corner},
+    surface::Picker,
+};
 
 /// Where a packet's fragments lie.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -27,15 +30,31 @@ pub struct Packet {
     /// A bit for each sample.
     pub coverage: Sixteen<i32>,
     pub layout: Layout,
+    /// Whether it is known to be of one surface.
+    is_uniform: bool,
     /// How many lanes are filled.
     pub(super) count: u8,
 }
 
 impl Packet {
-    /// A fragment in each pixel of a stamp.
+    /// A fragment of one surface in each pixel of a stamp.
     #[inline(always)]
-    pub fn of_stamp(stamp: usize, layout: Layout, surfaces: Sixteen<i32>, coverage: Sixteen<i32>) -> Self {
-        Self { surfaces, pixels: std::array::from_fn(|cell| (16 * stamp + cell) as i32), coverage, layout, count: 16 }
+    pub fn of_surface(stamp: usize, layout: Layout, surface: i32, coverage: Sixteen<i32>) -> Self {
+        let pixels = std::array::from_fn(|cell| (16 * stamp + cell) as i32);
+        Self { surfaces: [surface; 16], pixels, coverage, layout, is_uniform: true, count: 16 }
+    }
+
+    /// The same for any surfaces.
+    #[inline(always)]
+    pub fn of_stamp<S: Simd>(stamp: usize, layout: Layout, surfaces: I<S>, coverage: Sixteen<i32>) -> Self {
+        let (is_uniform, surfaces) = (surfaces.eq(surfaces.array()[0]).all(), surfaces.array());
+        Self { surfaces, is_uniform, ..Self::of_surface(stamp, layout, 0, coverage) }
+    }
+
+    /// For tables that are indexed by surface.
+    #[inline(always)]
+    pub fn picker<S: Simd>(&self, simd: S) -> Picker<'_, S> {
+        Picker::new(simd, &self.surfaces, self.is_uniform)
     }
 
     /// The top-left corner of each lane's pixel.

@@ -87,9 +87,9 @@ impl Tracts {
     pub fn packets<'a>(&'a self, tract: &'a Tract, all: i32) -> impl Iterator<Item = Packet> {
         let whole = set_bits(tract.blocks)
             .flat_map(|block| set_bits(tract.whole[block].into()).map(move |cell| 16 * block + cell));
-        let surfaces = [tract.surface as i32; 16];
-        let whole = whole.map(move |stamp| Packet::of_stamp(stamp, Layout::Whole, surfaces, [all; 16]));
-        whole.chain(self.rim(tract).map(move |(stamp, share)| Packet::of_stamp(stamp, Layout::Stamp, surfaces, *share)))
+        let surface = tract.surface as i32;
+        let whole = whole.map(move |stamp| Packet::of_surface(stamp, Layout::Whole, surface, [all; 16]));
+        whole.chain(self.rim(tract).map(move |(stamp, share)| Packet::of_surface(stamp, Layout::Stamp, surface, *share)))
     }
 
     /// Keeps a tract out of the packets.

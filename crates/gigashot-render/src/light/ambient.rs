@@ -4,7 +4,7 @@
 //! That is done apart for the six ways in which a surface can face, so a ledge narrower than the lattice gets the light
 //! of ledges all along, not just where a probe lands on it. A fragment then takes from its four nearest probes.
 
-use gigashot_lanes::{F, Simd, outlined};
+use gigashot_lanes::{F, I, Simd, outlined};
 use glam::DVec3;
 
 use super::probes::{MARGIN, PATCH, Prober, Probes};
@@ -171,7 +171,7 @@ impl<'a> Ambient<'a> {
             (probes.to_int(), probes - probes.to_int().to_float())
         });
         let cells = (y * self.width as i32 + x).array();
-        let picker = Picker::new(simd, &cells);
+        let picker = Picker::new(simd, &cells, I::new(simd, cells).eq(cells[0]).all());
         // Two like branches, so that the usual one keeps its probes out of memory.
         if picker.is_uniform {
             return self.blend(picker, [right, below], [place, normal]);

@@ -18,7 +18,7 @@ use crate::{
     material::{Clarity, Program},
     shade::Attributes,
     shadow::Darkness,
-    surface::{Offset, Picker},
+    surface::{Offset},
     trace::{Beam, Quest, Tracer},
     vector::{Triple, dot, greatest, grey, load, normalise, splat, store},
 };
@@ -195,7 +195,7 @@ impl Arrivals {
         self.spots.clear();
         for (program, packet) in packets(bin) {
             let (picker, (pixel, samples)) =
-                (Picker::new(simd, &packet.surfaces), packet.centroids(simd, &bin.job.pattern));
+                (packet.picker(simd), packet.centroids(simd, &bin.job.pattern));
             let offset = Offset::new(
                 picker.quads(&bin.fragments.frames, |frame| *frame),
                 pixel,

@@ -10,7 +10,6 @@ use crate::{
     job::Job,
     material::{Clarity, Program, Role},
     resolve::Film,
-    surface::Picker,
     vector::{dot, greatest, splat},
 };
 
@@ -116,7 +115,7 @@ impl<S: Simd> Run<'_, '_, S> {
                 if let Some(program) = program.filter(|program| program.is_blended()) {
                     let mut alpha = point.scalar(program.material.base_colour[3], program, Role::Opacity, 0);
                     if program.has_colours {
-                        alpha = alpha * Picker::new(simd, &packet.surfaces).values(colours, &point.offset)[3];
+                        alpha = alpha * packet.picker(simd).values(colours, &point.offset)[3];
                     }
                     let alpha = alpha.clamp(0.0, 1.0);
                     coat.scale(alpha);

@@ -7,7 +7,6 @@ use crate::{
     backdrop::Viewer,
     curves::{exp2, log2},
     material::{Program, Role},
-    surface::Picker,
     vector::{Length, Triple, dot, splat},
 };
 
@@ -35,7 +34,7 @@ impl<'a, S: Simd> Run<'a, '_, S> {
         outlined!(simd, {
             let (zero, forward) = (F::splat(simd, 0.0), splat(simd, projection.forward.as_vec3().into()));
             for (packet, point) in self.each() {
-                let scale = Picker::new(simd, &packet.surfaces).quads(&attributes.constants, |quad| *quad)[3];
+                let scale = packet.picker(simd).quads(&attributes.constants, |quad| *quad)[3];
                 let thickness = point.scalar(layers.thickness.factor, program, Role::Thickness, 1) * scale;
                 let through = each!(channel in 3 => point.through[channel] * exp2(thickness * density[channel]));
                 (point.through, point.beyond) = (through, [zero; 3]);

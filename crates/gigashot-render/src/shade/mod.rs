@@ -31,7 +31,7 @@ use crate::{
     job::{Bin, Purpose},
     light::Lighting,
     material::{Clarity, Program, Role},
-    surface::{Offset, Picker},
+    surface::{Offset},
     texture::Reader,
     vector::{normalise, splat},
 };
@@ -178,7 +178,7 @@ impl<'a, 'b, S: Simd> Run<'a, 'b, S> {
     fn surface(&mut self, program: &Program, viewer: &mut Viewer<'a>) -> Outcome {
         let (simd, job, frames, attributes) = (self.simd, self.bin.job, &self.bin.fragments.frames, self.attributes);
         for (packet, point) in self.each() {
-            let picker = Picker::new(simd, &packet.surfaces);
+            let picker = packet.picker(simd);
             point.offset =
                 Offset::new(picker.quads(frames, |frame| *frame), point.pixel, job.projection.is_perspective);
             if job.needs_places {

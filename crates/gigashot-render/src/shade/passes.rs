@@ -3,7 +3,7 @@
 use gigashot_lanes::{Simd, outlined};
 
 use super::{Run, finish::Outcome};
-use crate::{Pass, surface::Picker};
+use crate::{Pass};
 
 impl<S: Simd> Run<'_, '_, S> {
     #[inline(never)]
@@ -16,7 +16,7 @@ impl<S: Simd> Run<'_, '_, S> {
                     Pass::Normal { is_packed: true } => each!(axis in 3 => point.normal[axis].mul_add(0.5, 0.5)),
                     Pass::Normal { is_packed: false } => point.normal,
                     Pass::Node | Pass::Colour => {
-                        let [red, green, blue, _] = Picker::new(simd, &packet.surfaces).quads(constants, |quad| *quad);
+                        let [red, green, blue, _] = packet.picker(simd).quads(constants, |quad| *quad);
                         [red, green, blue]
                     }
                 };

@@ -7,7 +7,7 @@ use crate::{
     Relief, Style,
     fragments::Surface,
     job::Bin,
-    surface::{Picker, Plane},
+    surface::{Plane},
     vector::{grey, splat},
 };
 
@@ -41,7 +41,7 @@ impl<S: Simd> Run<'_, '_, S> {
     pub(super) fn colour_by_height(&mut self, simd: S, relief: &Relief, attributes: &Attributes) {
         let Some(&lowest) = relief.ramp.first() else { return self.fill(splat(simd, [0.0; 3])) };
         for (packet, point) in self.each() {
-            let picker = Picker::new(simd, &packet.surfaces);
+            let picker = packet.picker(simd);
             let [lines, share, _, level] = picker.values(&attributes.heights, &point.offset);
             let (mut colour, mut place) = (splat(simd, lowest), share * (relief.ramp.len() - 1) as f32);
             for pair in relief.ramp.windows(2) {
@@ -71,7 +71,7 @@ impl<S: Simd> Run<'_, '_, S> {
     #[inline(always)]
     pub(super) fn dim(&mut self, simd: S, attributes: &Attributes) {
         for (packet, point) in self.each() {
-            let is_below = Picker::new(simd, &packet.surfaces).values(&attributes.heights, &point.offset)[2].lt(0.0);
+            let is_below = packet.picker(simd).values(&attributes.heights, &point.offset)[2].lt(0.0);
             let (colour, grey) = (point.colour, grey(point.colour));
             point.colour = each!(channel in 3 => is_below.select(colour[channel].lerp(grey, 0.5).mul_add(0.19, 0.03), colour[channel]));
         }

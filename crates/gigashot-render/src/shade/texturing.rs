@@ -6,7 +6,6 @@ use super::{Run, attributes::Attributes};
 use crate::{
     grid::set_bits,
     material::{Map, Program, Role},
-    surface::Picker,
     vector::{choose, dot, inverse_sqrt, normalise, splat},
 };
 
@@ -35,7 +34,7 @@ impl<S: Simd> Run<'_, '_, S> {
                 }
                 if alike.is_none() {
                     for (packet, point) in self.each() {
-                        let (uv, slopes) = Picker::new(simd, &packet.surfaces).with_slopes(
+                        let (uv, slopes) = packet.picker(simd).with_slopes(
                             &attributes.uvs[map.channel],
                             |uv| *uv,
                             &point.offset,
@@ -46,15 +45,12 @@ impl<S: Simd> Run<'_, '_, S> {
                         self.points.iter_mut().for_each(|point| point.spot.keep_one_probe());
                     }
                     self.reader.clear();
-                    let later = program.maps[role..program.map_count].iter().flatten();
-                    let stores = later.clone().take_while(|later| later.lies_like(map)).count();
-                    for point in self.points.iter() {
-                        self.reader.locate(texels, sampler, &point.spot);
-                        later.clone().take(stores).for_each(|later| self.reader.prefetch(&later.texels));
-                    }
+                    self.reader.locate(texels, sampler, self.points.iter().map(|point| &point.spot));
                 }
+                let next = program.maps[role + 1..program.map_count].iter().flatten().next();
+                let next = next.filter(|next| next.lies_like(map)).map(|next| &*next.texels);
                 self.reader.fetch(texels);
-                self.reader.read(texels, self.points.iter_mut().map(|point| &mut point.maps[role]));
+                self.reader.read(texels, next, self.points.iter_mut().map(|point| &mut point.maps[role]));
                 if role == Role::Normal as usize {
                     self.points.iter_mut().for_each(|point| point.normals_averaged = point.spot.minification());
                 }
@@ -71,7 +67,7 @@ impl<S: Simd> Run<'_, '_, S> {
         for (packet, point) in self.each() {
             point.colour = point.times([red, green, blue], program, Role::BaseColour);
             if program.has_colours {
-                let painted = Picker::new(simd, &packet.surfaces).values(&attributes.colours, &point.offset);
+                let painted = packet.picker(simd).values(&attributes.colours, &point.offset);
                 point.colour = each!(channel in 3 => point.colour[channel] * painted[channel].max(0.0));
             }
         }
@@ -81,7 +77,7 @@ impl<S: Simd> Run<'_, '_, S> {
     pub(super) fn colour_by_swatch(&mut self, simd: S, program: &Program, attributes: &Attributes) {
         let factor = program.material.base_colour;
         for (packet, point) in self.each() {
-            let roots = Picker::new(simd, &packet.surfaces).values(&attributes.colours, &point.offset);
+            let roots = packet.picker(simd).values(&attributes.colours, &point.offset);
             point.colour = each!(channel in 3 => roots[channel] * roots[channel] * factor[channel]);
         }
     }
@@ -91,14 +87,14 @@ impl<S: Simd> Run<'_, '_, S> {
         // A bit for each packet that is not one flat surface.
         let mut curved = 0;
         for (at, (packet, point)) in self.each().enumerate() {
-            let (picker, first) = (Picker::new(simd, &packet.surfaces), packet.surfaces[0] as usize);
+            let (picker, first) = (packet.picker(simd), packet.surfaces[0] as usize);
             if picker.is_uniform
                 && let Some([normal, tangent]) = attributes.flats[first]
             {
-                point.normal = each!(axis in 3 => F::splat(simd, normal[axis]));
+                let normal = each!(axis in 3 => F::splat(simd, normal[axis]));
                 point.tangent = each!(axis in 3 => F::splat(simd, tangent[axis]));
-                (point.smooth_normal, point.blur, point.handedness) =
-                    (point.normal, F::splat(simd, 0.0), F::splat(simd, tangent[3]));
+                (point.normal, point.smooth_normal) = (normal, normal);
+                (point.blur, point.handedness) = (F::splat(simd, 0.0), F::splat(simd, tangent[3]));
                 continue;
             }
             let [x, y, z, variance] = picker.values(&attributes.normals, &point.offset);
@@ -118,7 +114,7 @@ impl<S: Simd> Run<'_, '_, S> {
             return;
         }
         for at in set_bits(curved) {
-            let (picker, point) = (Picker::new(simd, &self.packets[at].surfaces), &mut self.points[at]);
+            let (picker, point) = (self.packets[at].picker(simd), &mut self.points[at]);
             let [x, y, z, sign] = picker.values(&attributes.tangents, &point.offset);
             let (normal, tangent) = (point.normal, [x, y, z]);
             let along = -dot(tangent, normal);

@@ -8,7 +8,7 @@ use crate::{
     fragments::{Packet, Surface},
     geometry::Bounds,
     job::Bin,
-    surface::{Offset, Picker, Plane},
+    surface::{Offset, Plane},
     vector::{Length, Triple, dot, inverse_sqrt},
 };
 
@@ -116,7 +116,7 @@ impl Surfaces {
     /// A packet's fragments, ready to give points.
     #[inline(always)]
     pub fn pick<S: Simd>(&self, simd: S, bin: Bin<'_, '_>, packet: &Packet) -> Picked<S> {
-        let picker = Picker::new(simd, &packet.surfaces);
+        let picker = packet.picker(simd);
         let (frame, mut position) =
             (picker.quads(&bin.fragments.frames, |frame| *frame), picker.planes(&self.positions));
         let is_perspective = bin.job.projection.is_perspective;

@@ -15,13 +15,14 @@ type Sloped<S> = ([F<S>; 2], [[F<S>; 2]; 2]);
 pub struct Picker<'a, S: Simd> {
     simd: S,
     surfaces: &'a Sixteen<i32>,
+    /// Whether all lanes are known to have one entry.
     pub is_uniform: bool,
 }
 
 impl<'a, S: Simd> Picker<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, surfaces: &'a Sixteen<i32>) -> Self {
-        Self { simd, surfaces, is_uniform: I::new(simd, *surfaces).eq(surfaces[0]).all() }
+    pub fn new(simd: S, surfaces: &'a Sixteen<i32>, is_uniform: bool) -> Self {
+        Self { simd, surfaces, is_uniform }
     }
 
     /// The four values that `quad` picks from each lane's entry.

@@ -160,6 +160,6 @@ impl Texels {
 
     #[inline(always)]
     fn window(&self, level: usize, cell: [i32; 2]) -> [[i32; 4]; 4] {
-        self.store.window(level, self.store.layout.index_in(level, cell))
+        self.store.view().window(level, self.store.layout.index_in(level, cell))
     }
 }

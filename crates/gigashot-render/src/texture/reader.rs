@@ -9,7 +9,7 @@ use super::{
     Spot, Texels,
     smooth::{Curve, Patches, are_rough},
     spot::{Probes, nearest_place, wrap},
-    store::{Cells, Window},
+    store::{Cells, View, Window},
     texels::MASKS,
 };
 use crate::{pool::Pool, vector::Triple};
@@ -74,9 +74,19 @@ impl<S: Simd> Reader<S> {
         self.curves.clear();
     }
 
-    /// Adds a packet.
+    /// Adds packets, and touches their texels, so that the waits for memory overlap with other work.
     #[inline(always)]
-    pub fn locate(&mut self, texels: &Texels, sampler: &Sampler, spot: &Spot<S>) {
+    pub fn locate<'s>(&mut self, texels: &Texels, sampler: &Sampler, spots: impl Iterator<Item = &'s Spot<S>>) {
+        let store = texels.store.view();
+        for spot in spots {
+            let first = self.cells.len();
+            self.add(texels, sampler, spot);
+            self.cells[first..].iter().for_each(|cell| cell.prefetch(&store));
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, texels: &Texels, sampler: &Sampler, spot: &Spot<S>) {
         let (simd, first) = (self.simd, self.cells.len());
         let nearest = match (sampler.magnify, sampler.minify) {
             (Filter::Linear, Filter::Linear) => None,
@@ -131,21 +141,10 @@ impl<S: Simd> Reader<S> {
         }
     }
 
-    /// Touches a texture's texels for the last packet, so that the waits for memory overlap with other work.
-    #[inline(always)]
-    pub fn prefetch(&self, texels: &Texels) {
-        for cell in &self.cells[self.footprints.last().map_or(0, |last| last.cells.start)..] {
-            match &cell.site {
-                Site::Window(window) => texels.store.prefetch_window(window),
-                Site::Scattered(places) => texels.store.prefetch(places),
-            }
-        }
-    }
-
     /// Loads a texture's texels for all packets. Apart from the arithmetic, many more loads are under way at once.
     #[inline(always)]
     pub fn fetch(&mut self, texels: &Texels) {
-        let (simd, store) = (self.simd, &*texels.store);
+        let (simd, store) = (self.simd, texels.store.view());
         self.texels.resize(self.texels.len().max(self.cells.len()), [[I::splat(simd, 0); 2]; 2]);
         for (cell, found) in self.cells.iter().zip(&mut self.texels) {
             match &cell.site {
@@ -156,23 +155,31 @@ impl<S: Simd> Reader<S> {
         }
     }
 
-    /// Gives each packet its filtered red, green and blue, from 0 to 1, in the texture that was fetched.
+    /// Gives each packet its filtered red, green and blue, from 0 to 1, in the texture that was fetched. Meanwhile
+    /// touches the texels of the `next`.
     #[inline(always)]
-    pub fn read<'t>(&mut self, texels: &Texels, targets: impl Iterator<Item = &'t mut Triple<S>>) {
+    pub fn read<'t>(&mut self, texels: &Texels, next: Option<&Texels>, targets: impl Iterator<Item = &'t mut Triple<S>>) {
+        let next = next.map(|next| next.store.view());
         if texels.content.is_colour() {
-            self.read_as(texels, true, targets);
+            self.read_as((texels, true), next, targets);
         } else {
-            self.read_as(texels, false, targets);
+            self.read_as((texels, false), next, targets);
         }
     }
 
     #[inline(always)]
-    fn read_as<'t>(&mut self, texels: &Texels, is_colour: bool, targets: impl Iterator<Item = &'t mut Triple<S>>) {
+    fn read_as<'t>(
+        &mut self,
+        (texels, is_colour): (&Texels, bool),
+        next: Option<View<'_>>,
+        targets: impl Iterator<Item = &'t mut Triple<S>>,
+    ) {
         let units = texels.content.units();
         for (footprint, target) in self.footprints.iter().zip(targets) {
             let (cells, found) = (&self.cells[footprint.cells.clone()], &self.texels[footprint.cells.clone()]);
             let mut sums = [F::splat(self.simd, 0.0); 3];
             for (cell, found) in cells.iter().zip(found) {
+                next.iter().for_each(|next| cell.prefetch(next));
                 if cell.is_nearest {
                     add(found[0][0], cell.weights[0][0], is_colour, &mut sums);
                 } else {
@@ -271,6 +278,14 @@ impl<S: Simd> Level<S> {
 }
 
 impl<S: Simd> Cell<S> {
+    #[inline(always)]
+    fn prefetch(&self, store: &View<'_>) {
+        match &self.site {
+            Site::Window(window) => store.prefetch_window(window),
+            Site::Scattered(places) => store.prefetch(places),
+        }
+    }
+
     #[inline(always)]
     fn add(&self, texels: &[[I<S>; 2]; 2], is_colour: bool, sums: &mut Triple<S>) {
         each!(at in 4 => add(texels[at / 2][at % 2], self.weights[at / 2][at % 2], is_colour, sums));

@@ -160,7 +160,7 @@ impl<S: Simd> Patches<S> {
     fn make(&mut self, simd: S, texels: &Texels, key: (usize, i32)) {
         outlined!(simd, {
             let (window, units, is_colour) =
-                (texels.store.window(0, key.1), texels.content.units(), texels.content.is_colour());
+                (texels.store.view().window(0, key.1), texels.content.units(), texels.content.is_colour());
             let masks = I::new(simd, bytemuck::cast([[MASKS[0], MASKS[1], MASKS[2], 0]; 4]));
             let units = F::new(simd, bytemuck::cast([[units[0], units[1], units[2], 0.0]; 4]));
             let rows = each!(row in 4 => {

@@ -82,10 +82,37 @@ impl Store {
         }
     }
 
+    /// For a run of reads, which then need not find out where the texels are.
+    #[inline(always)]
+    pub fn view(&self) -> View<'_> {
+        let place = match &self.place {
+            Place::Memory(words) => Source::Memory(words),
+            Place::Scratch(tiles) => Source::Scratch(tiles),
+        };
+        View { layout: &self.layout, pitch: self.layout.sizes[0][0] + 2 * BORDER, place }
+    }
+}
+
+/// A store, at hand.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    layout: &'a Layout,
+    /// Of the full-size level, in memory.
+    pitch: usize,
+    place: Source<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Memory(&'a [i32]),
+    Scratch(&'a Tiles),
+}
+
+impl View<'_> {
     /// Brings the texels at a stamp's corners and middle into the cache, and mostly the rest with them.
     #[inline(always)]
     pub fn prefetch(&self, cells: &Cells) {
-        if let Place::Memory(words) = &self.place {
+        if let Source::Memory(words) = self.place {
             for (row, lane) in [(0, 0), (0, 3), (0, 5), (1, 10), (1, 12), (1, 15)] {
                 prefetch(words, cells.rows[row].index(lane));
             }
@@ -95,28 +122,27 @@ impl Store {
     /// The same for a window.
     #[inline(always)]
     pub fn prefetch_window<S: Simd>(&self, window: &Window<S>) {
-        if let Place::Memory(words) = &self.place {
-            let pitch = self.layout.sizes[0][0] + 2 * BORDER;
-            each!(row in 4 => prefetch(words, (window.index as usize + row * pitch + 1).wrapping_sub(pitch)));
+        if let Source::Memory(words) = self.place {
+            each!(row in 4 => prefetch(words, (window.index as usize + row * self.pitch + 1).wrapping_sub(self.pitch)));
         }
     }
 
     /// The texel at each index.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, at: I<S>) -> I<S> {
-        match &self.place {
-            Place::Memory(words) => at.gather(words),
-            Place::Scratch(tiles) => I::new(at.simd(), tiles.read(at.array(), [0])[0]),
+        match self.place {
+            Source::Memory(words) => at.gather(words),
+            Source::Scratch(tiles) => I::new(at.simd(), tiles.read(at.array(), [0])[0]),
         }
     }
 
     /// The left and right texel of each cell's upper and lower row.
     #[inline(always)]
     pub fn cells<S: Simd>(&self, simd: S, cells: &Cells) -> [[I<S>; 2]; 2] {
-        match (&self.place, cells.pitch) {
-            (Place::Memory(words), Some(pitch)) => cells.rows[0].pairs(simd, words, [0, pitch]),
-            (Place::Memory(words), None) => each!(row in 2 => cells.rows[row].pairs(simd, words, [0])[0]),
-            (Place::Scratch(tiles), _) => {
+        match (self.place, cells.pitch) {
+            (Source::Memory(words), Some(pitch)) => cells.rows[0].pairs(simd, words, [0, pitch]),
+            (Source::Memory(words), None) => each!(row in 2 => cells.rows[row].pairs(simd, words, [0])[0]),
+            (Source::Scratch(tiles), _) => {
                 let texels = tiles.read(cells.indices, [0, 1, TILE_SIDE, TILE_SIDE + 1]);
                 each!(row in 2 => each!(column in 2 => I::new(simd, texels[2 * row + column])))
             }
@@ -137,13 +163,13 @@ impl Store {
     /// The 4x4 texels around the cell of a level whose top-left texel has this index.
     #[inline(always)]
     pub fn window(&self, level: usize, index: i32) -> [[i32; 4]; 4] {
-        match &self.place {
-            Place::Memory(words) => {
-                let pitch = self.layout.sizes[level][0] + 2 * BORDER;
+        match self.place {
+            Source::Memory(words) => {
+                let pitch = if level == 0 { self.pitch } else { self.layout.sizes[level][0] + 2 * BORDER };
                 let words = &words[index as usize - pitch - 1..];
                 each!(row in 4 => *words[row * pitch..].first_chunk().expect("levels have a border"))
             }
-            Place::Scratch(tiles) => {
+            Source::Scratch(tiles) => {
                 let offsets: [usize; 16] = std::array::from_fn(|at| at / 4 * TILE_SIDE + at % 4);
                 bytemuck::cast(tiles.read([index - TILE_SIDE as i32 - 1], offsets))
             }

@@ -76,7 +76,7 @@ impl Washes {
                     divide(&tract, &mut self.waiting);
                     continue;
                 };
-                self.packets.push(Packet::of_stamp(0, Layout::Whole, [tract.surface as i32; 16], [0; 16]));
+                self.packets.push(Packet::of_surface(0, Layout::Whole, tract.surface as i32, [0; 16]));
                 let is_textured = bin.job.set.programs[tract.material].map(Role::BaseColour).is_some() && !kind(&tract).1;
                 self.trials.push(Trial { pixels, tolerance: TOLERANCES[usize::from(is_textured)], ..Trial::default() });
                 self.tried.push(tract);
@@ -117,12 +117,12 @@ impl Washes {
                         fill(simd, (fit, is_dark), block, cells, film);
                     }
                     for cell in set_bits(whole & touched & !covered) {
-                        let packet = Packet::of_stamp(16 * block + cell, Layout::Whole, [0; 16], [pattern.all(); 16]);
+                        let packet = Packet::of_surface(16 * block + cell, Layout::Whole, 0, [pattern.all(); 16]);
                         paint(simd, bin, (fit, &packet), darkness, film);
                     }
                 }
                 for (stamp, share) in tracts.rim(tract) {
-                    paint(simd, bin, (fit, &Packet::of_stamp(stamp, Layout::Stamp, [0; 16], *share)), darkness, film);
+                    paint(simd, bin, (fit, &Packet::of_surface(stamp, Layout::Stamp, 0, *share)), darkness, film);
                 }
             }
         })

@@ -78,7 +78,7 @@ impl Moment {
             let lost = others.filter(|(pointer, numbers)| set(&mut json, pointer, numbers).is_none());
             warnings.extend(lost.map(|(pointer, _)| format!("the animation of {pointer:?} is left out")));
             let unfit = |error| Error::damaged(format_args!("an animation does not fit what it points to ({error})"));
-            *document = serde_json::from_value(json).map_err(unfit)?;
+            *document = serde_json::from_str(&json.to_string()).map_err(unfit)?;
         }
         for (pointer, numbers) in &self.0 {
             if let Some((node, path)) = node_part(pointer) {

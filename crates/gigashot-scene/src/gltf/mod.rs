@@ -14,6 +14,7 @@ mod extensions;
 mod hierarchy;
 mod keys;
 mod layers;
+mod lists;
 mod material;
 mod meshopt;
 mod pose;

@@ -152,16 +152,21 @@ objects! {
         pub extensions_required: Vec<String>,
         pub scene: Whole,
         pub scenes: Vec<Scene>,
+        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub nodes: Vec<Node>,
+        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub meshes: Vec<Mesh>,
         pub skins: Vec<Skin>,
         pub animations: Vec<Animation>,
         pub cameras: Vec<Camera>,
+        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub materials: Vec<Material>,
         pub textures: Vec<Texture>,
         pub samplers: Vec<Sampler>,
         pub images: Vec<Image>,
+        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub accessors: Vec<Accessor>,
+        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub buffer_views: Vec<BufferView>,
         pub buffers: Vec<Buffer>,
         pub extensions: DocumentExtensions,

@@ -2,6 +2,8 @@
 //!
 //! They are the triangles' own edges, so they stay straight at any size. A field of heights only tells which count.
 
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
@@ -55,7 +57,7 @@ pub(super) fn find(subject: &Subject, field: &Field, shown: [f64; 2], step: f64)
             }
         }
     });
-    without_repeats(runs.into_iter().flat_map(|(_, lines)| lines).collect(), field)
+    without_repeats(runs.into_par_iter().flat_map_iter(|(_, lines)| lines).collect(), field)
 }
 
 /// The part of an edge that is within a cell of the field.
@@ -72,11 +74,20 @@ fn within(from: DVec3, to: DVec3, limits: DVec2) -> Option<[DVec3; 2]> {
 /// Longest first, drops each line that passes only through cells where another already runs.
 fn without_repeats(mut lines: Vec<Line>, field: &Field) -> Vec<Line> {
     lines.par_sort_by_key(|line| std::cmp::Reverse(line.ends[0].distance_squared(line.ends[1]).to_bits()));
-    let mut is_taken = vec![false; field.frame.size.area() as usize];
-    lines.retain(|&Line { ends: [from, to], .. }| {
+    // For each cell, the first line through it.
+    let area = field.frame.size.area() as usize;
+    let firsts: Vec<_> = (0..area).into_par_iter().map(|_| AtomicU32::new(u32::MAX)).collect();
+    let is_kept: Vec<_> = lines.par_iter().map(|_| AtomicBool::new(false)).collect();
+    lines.par_iter().enumerate().with_max_len(4096).for_each(|(index, &Line { ends: [from, to], .. })| {
         let pieces = from.distance(to).ceil();
-        let cells = (0..pieces as u32).map(|piece| field.cell(from.lerp(to, (f64::from(piece) + 0.5) / pieces)));
-        cells.fold(false, |is_new, cell| is_new | cell.is_none_or(|cell| !std::mem::replace(&mut is_taken[cell], true)))
+        for piece in 0..pieces as u32 {
+            match field.cell(from.lerp(to, (f64::from(piece) + 0.5) / pieces)).map(|cell| &firsts[cell]) {
+                Some(first) if first.load(Relaxed) <= index as u32 => {}
+                Some(first) => _ = first.fetch_min(index as u32, Relaxed),
+                None => is_kept[index].store(true, Relaxed),
+            }
+        }
     });
-    lines
+    firsts.par_iter().filter_map(|first| is_kept.get(first.load(Relaxed) as usize)).for_each(|is| is.store(true, Relaxed));
+    lines.into_par_iter().zip(is_kept).filter_map(|(line, is_kept)| is_kept.into_inner().then_some(line)).collect()
 }

@@ -34,7 +34,7 @@ pub(super) fn survey<T: Default + Send>(
 ) -> Vec<(usize, T)> {
     let (scene, hull, up) = (subject.scene(), subject.hull(), frame.vantage.sheet.up);
     let reaches = |&index: &usize| hull.placed(index).reach(up) >= low && -hull.placed(index).reach(-up) <= high;
-    let runs = (0..scene.instances().len()).into_par_iter().filter(reaches).flat_map(|index| {
+    let runs = (0..scene.instances().len()).into_par_iter().with_max_len(64).filter(reaches).flat_map(|index| {
         let instance = &scene.instances()[index];
         let (mesh, transform) = (&scene.meshes()[instance.mesh], frame.transform() * instance.world_from_mesh);
         let (is_mirrored, visit) = (transform.matrix3.determinant() < 0.0, &visit);

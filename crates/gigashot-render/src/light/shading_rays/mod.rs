@@ -16,7 +16,7 @@ use crate::{
     job::{Bin, Job},
     material::{Clarity, Program},
     shade::Attributes,
-    surface::{Offset, Picker},
+    surface::{Offset},
     trace::{Beam, Quest, Targets, Tracer},
     vector::{Triple, dot, load, splat, store},
 };
@@ -120,7 +120,7 @@ impl ShadingRays {
     #[inline(never)]
     pub fn add_packet<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>, attributes: &Attributes, packet: &Packet) {
         outlined!(simd, {
-            let (picker, pattern) = (Picker::new(simd, &packet.surfaces), &bin.job.pattern);
+            let (picker, pattern) = (packet.picker(simd), &bin.job.pattern);
             let (frame, plane) =
                 (picker.quads(&bin.fragments.frames, |frame| *frame), picker.planes(&attributes.places));
             let [x, y, z, pixel_size] = picker.quads(&attributes.faces, |face| *face);

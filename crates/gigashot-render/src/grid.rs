@@ -40,6 +40,12 @@ pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The halves of the lanes in which some bit is set.
+#[inline(always)]
+pub fn halves(bits: u32) -> std::ops::Range<usize> {
+    usize::from(bits & 0xFF == 0)..1 + usize::from(bits >> 8 != 0)
+}
+
 /// Whether a stamp's bit is set, among a word for each block.
 #[inline(always)]
 pub fn has_stamp(stamps: &Sixteen<u16>, stamp: usize) -> bool {

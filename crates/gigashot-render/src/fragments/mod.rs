@@ -107,6 +107,11 @@ impl<'a> Fragments<'a> {
         let Set { swatches, stage, .. } = self.set;
         let table = |drawn: &Drawn<'_>| swatches.of(stage.scene(), &drawn.placed).filter(|_| drawn.stroke.is_none());
         self.tables.extend(visibility.drawn.iter().map(table));
+        if self.tables.iter().any(Option::is_some) {
+            for slot in &visibility.buffer.slots[1..] {
+                self.tables[slot.drawn as usize].iter().for_each(|table| table.prefetch(slot.source.1, slot.fourth));
+            }
+        }
     }
 
     /// Packs all but the claimed tracts.

@@ -14,7 +14,7 @@ pub use self::swatches::{Swatch, Swatches, Table};
 use crate::{
     Stage, Style,
     projection::Projection,
-    texture::{Content, ScratchError, Texels, Textures},
+    texture::{Chore, Content, ScratchError, Texels, Textures},
 };
 
 /// What a map is for. The order is that of [`Program::maps`].
@@ -167,14 +167,14 @@ pub fn compile(
     projection: &Projection,
     style: &Style,
     seen: &[bool],
-    isa: Isa,
+    (isa, chore): (Isa, Chore<'_>),
 ) -> Result<(Vec<Program>, Textures), ScratchError> {
     let scene = stage.scene();
     let all =
         || scene.materials().par_iter().with_min_len(256).map(|material| styles::styled(material, style)).zip(seen);
     let uses: Vec<_> =
         all().map(|((material, _), &seen)| textures(&material, seen).into_iter().flatten().collect()).collect();
-    let loaded = stage.textures.load(stage, projection, &uses, isa)?;
+    let loaded = stage.textures.load(stage, projection, &uses, (isa, chore))?;
 
     let mut has_colours = vec![false; uses.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());

@@ -2,24 +2,43 @@
 //!
 //! That spares the texture reads, and far away no other part of the palette bleeds in.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    num::NonZeroU32,
+    sync::{Arc, OnceLock},
+};
 
-use gigashot_lanes::{Isa, dispatch};
+use gigashot_lanes::{Isa, dispatch, prefetch};
 use gigashot_scene::{Mesh, Sampler, Scene};
-use glam::DVec2;
+use glam::{DVec2, Vec3};
 
 use super::{Channel, Program, Role};
 use crate::{stage::Placed, texture::Texels};
 
-/// Triangles that may be looked at, of the most used meshes first: 16 MiB of answers.
+/// Triangles that may be looked at, of the most used meshes first: 12 MiB of answers.
 const MOST_TRIANGLES: usize = 1 << 18;
 /// Texels that may be looked at if all are: this many, and so many more for each pixel.
 const TEXELS: [u64; 2] = [1 << 26, 16];
 /// And under any one: a swatch of a palette is no larger.
 const MOST_TEXELS: u64 = 1 << 16;
 
-/// At each corner of a triangle, the square root of its linear colour, of 65,535.
-pub type Swatch = [[u16; 3]; 3];
+/// At each corner of a triangle, the square root of its linear colour: ten bits a channel, under a one.
+#[derive(Clone, Copy)]
+pub struct Swatch([NonZeroU32; 3]);
+
+impl Swatch {
+    fn new(roots: [Vec3; 3]) -> Self {
+        Self(roots.map(|roots| {
+            let [red, green, blue] = roots.to_array().map(|root| ((root * 1023.0 + 0.5) as u32).min(1023));
+            const { NonZeroU32::new(1 << 30).unwrap() }.saturating_add(red | green << 10 | blue << 20)
+        }))
+    }
+
+    #[inline(always)]
+    pub fn roots(self) -> [Vec3; 3] {
+        let root = |corner: usize, channel: usize| (self.0[corner].get() >> (10 * channel) & 1023) as i32 as f32;
+        each!(corner in 3 => Vec3::from(each!(channel in 3 => root(corner, channel))) * (1.0 / 1023.0))
+    }
+}
 
 /// See [`crate::surface::Anchored::fourth`].
 type Fourth = Option<[f32; 2]>;
@@ -38,8 +57,11 @@ pub struct Table {
     most_texels: i32,
     isa: Isa,
     /// For each triangle: by itself, and as the first half of a quadrilateral.
-    answers: OnceLock<Box<[[OnceLock<([u32; 2], Option<Swatch>)>; 2]]>>,
+    answers: OnceLock<Box<[[Answer; 2]]>>,
 }
+
+/// The bits of the fourth corner that was asked about, and what was found.
+type Answer = OnceLock<([u32; 2], Option<Swatch>)>;
 
 impl Swatches {
     pub fn new(scene: &Scene, programs: &[Program], size: [u32; 2], isa: Isa) -> Self {
@@ -81,6 +103,12 @@ impl Swatches {
 
 impl Table {
     #[inline(always)]
+    pub fn prefetch(&self, triangle: u32, fourth: Fourth) {
+        let answers = self.answers.get().map_or(&[][..], |answers| answers.as_flattened());
+        prefetch(answers, 2 * triangle as usize + usize::from(fourth.is_some()));
+    }
+
+    #[inline(always)]
     pub fn swatch(&self, mesh: &Mesh, triangle: u32, fourth: Fourth) -> Option<Swatch> {
         let answers = self.answers.get_or_init(|| mesh.triangles.iter().map(|_| Default::default()).collect());
         let (answer, key) =
@@ -103,6 +131,6 @@ impl Table {
         let range = [low, high].map(|end| end.as_vec2().into());
         let gradient = dispatch!(self.isa, simd => texels.gradient(simd, sampler, range, self.most_texels))?;
         let colour = |uv: DVec2| gradient.at(((uv - low) / (high - low).max(DVec2::splat(1e-30))).as_vec2());
-        Some([a, b, c].map(|uv| colour(uv).to_array().map(|root| (root * 65535.0 + 0.5) as u16)))
+        Some(Swatch::new([a, b, c].map(colour)))
     }
 }

@@ -68,8 +68,7 @@ impl Attributes {
                     put(&mut self.constants, index, constants(bin, placed));
                 }
                 if let Some(swatch) = surface.swatch {
-                    let roots = each!(corner in 3 => Vec3::from(swatch[corner].map(f32::from)).extend(0.0) * (1.0 / 65535.0));
-                    put(&mut self.colours, index, anchored.plane(roots));
+                    put(&mut self.colours, index, anchored.plane(swatch.roots().map(|roots| roots.extend(0.0))));
                 } else if program.has_colours {
                     put(&mut self.colours, index, anchored.colour(placed.mesh));
                 }

@@ -4,7 +4,7 @@ use gigashot_lanes::{D, F, Mask, Simd};
 
 use crate::{
     geometry::{Batch, Form},
-    grid::Sixteen,
+    grid::{Sixteen, halves},
     vector::{Triple, dot, load, splat},
 };
 
@@ -128,13 +128,15 @@ impl Casters {
     #[inline(always)]
     pub fn place<S: Simd>(&mut self, simd: S, batch: &Batch, axes: &[Form; 3]) {
         self.has_quads = batch.has_quads;
-        for corner in 0..3 + usize::from(batch.has_quads) {
-            let points = each!(half in 2 => batch.corner(simd, corner, half));
-            for (axis, form) in axes.iter().enumerate() {
-                let values = each!(half in 2 => form.at_lanes(points[half]));
-                (self.exact[0][corner][axis], self.exact[1][corner][axis]) = (values[0].array(), values[1].array());
-                self.corners[corner][axis] = F::from_doubles(values).array();
+        let corners = 3 + usize::from(batch.has_quads);
+        for half in halves(batch.live) {
+            for (corner, exact) in self.exact[half][..corners].iter_mut().enumerate() {
+                let point = batch.corner(simd, corner, half);
+                *exact = each!(axis in 3 => axes[axis].at_lanes(point).array());
             }
+        }
+        for (corner, rounded) in self.corners[..corners].iter_mut().enumerate() {
+            *rounded = each!(axis in 3 => F::from_doubles(each!(half in 2 => D::new(simd, self.exact[half][corner][axis]))).array());
         }
         if !batch.has_quads {
             self.corners[3] = self.corners[2];

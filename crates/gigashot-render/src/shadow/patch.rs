@@ -16,6 +16,9 @@ use crate::{
     vector::load,
 };
 
+/// In place of a bit for each caster that touches a stamp.
+const COVERED: i32 = 1 << 16;
+
 /// What shows of one plane in a bin.
 #[repr(C, align(64))]
 pub struct Patch {
@@ -176,6 +179,8 @@ impl Patch {
         }
         if !canvas.holes.may_exist() {
             let outright = block.stamps & room.ge(0.0).bits() & canvas.planes.whole(simd, place, self.slot);
+            // Where one caster covers a stamp, the others do not count.
+            touching = room.ge(0.0).select(I::splat(simd, COVERED), touching);
             canvas.darkness.cover(place, outright);
             block.stamps &= !outright;
         }
@@ -206,7 +211,8 @@ impl Patch {
         let (pixels, stored) = (places(simd, stamp_corner(stamp), 1), canvas.darkness.stamp(stamp));
         let before = I::new(simd, *stored);
         let (mut lit, [x, y]) = (own & (before ^ -1), each!(axis in 2 => F::new(simd, pattern.offsets[axis])));
-        for caster in set_bits(casters) {
+        lit = lit & -i32::from(casters != COVERED as u32);
+        for caster in set_bits(casters & 0xFFFF) {
             let mut outside = I::splat(simd, 0);
             for side in set_bits(lines.crossing[caster][stamp % 16] as u32) {
                 let line = lines.of(simd, side, caster);

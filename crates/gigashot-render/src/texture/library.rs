@@ -2,7 +2,11 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    iter::repeat_n,
+    sync::{
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use gigashot_lanes::Isa;
@@ -25,6 +29,9 @@ const SMALL_DECODER: u64 = 32 << 20;
 
 /// The textures that a material reads.
 pub type Uses = Vec<(Texture, Content)>;
+
+/// For threads that wait for the last image: does a little work that may be of use later, if any is left.
+pub type Chore<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Everything that a texture's texels depend on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,7 +112,7 @@ impl Library {
         stage: &Stage,
         projection: &Projection,
         uses: &[Uses],
-        isa: Isa,
+        (isa, chore): (Isa, Chore<'_>),
     ) -> Result<Textures, ScratchError> {
         let images = stage.scene().images();
         let mut finest = finest_levels(stage, projection, uses, isa);
@@ -127,7 +134,15 @@ impl Library {
         let waiting = waiting.filter(|_| scratch.as_ref().is_none_or(|scratch| scratch.check().is_ok()));
         let most = SMALL_DECODER.max(memory / rayon::current_num_threads() as u64);
         waiting.clone().filter(|(key, _)| images[key.image].decoding_memory() > most).for_each(fill);
-        waiting.par_bridge().for_each(fill);
+        let (busy, threads) = (AtomicUsize::new(0), rayon::current_num_threads());
+        let tasks = waiting.inspect(|_| _ = busy.fetch_add(1, Relaxed)).map(Some).chain(repeat_n(None, threads - 1));
+        tasks.par_bridge().for_each(|task| match task {
+            Some(entry) => {
+                fill(entry);
+                busy.fetch_sub(1, Relaxed);
+            }
+            None => while busy.load(Relaxed) > 0 && chore() {},
+        });
 
         let (mut texels, mut warnings) = (BTreeMap::new(), BTreeSet::new());
         for (key, entry) in &entries {

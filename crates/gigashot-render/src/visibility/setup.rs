@@ -8,7 +8,7 @@ use gigashot_lanes::{D, F, I, Simd};
 use super::buffer::{DepthPlane, Slot};
 use crate::{
     geometry::Batch,
-    grid::{BIN, Pattern, SAMPLE_STEPS, Sixteen},
+    grid::{BIN, Pattern, SAMPLE_STEPS, Sixteen, halves},
     projection::Window,
     stage::Placed,
 };
@@ -51,6 +51,10 @@ pub struct Outline {
 #[repr(C, align(64))]
 pub struct Setup {
     outlines: Sixteen<Outline>,
+    /// On the way to those and the depths: for each half, a [`Projected`]; and by term and half, edges and planes.
+    corners: [[[[f64; 8]; 3]; 5]; 2],
+    edges: [[[[f64; 8]; 2]; 3]; 4],
+    planes: [[[f64; 8]; 2]; 5],
     /// At the box's first pixel, across, down, least and greatest.
     depth: [Sixteen<f32>; 5],
     /// A bit for each triangle whose box touches the bin, and for each that shows a side that is drawn.
@@ -67,9 +71,6 @@ struct Projected<S: Simd, const QUADS: bool> {
     depth: [D<S>; 4],
     /// Twice the snapped area; positive if clockwise.
     area: D<S>,
-    /// The box, kept within a pixel of the bin.
-    low: [D<S>; 2],
-    high: [D<S>; 2],
 }
 
 impl Setup {
@@ -84,27 +85,48 @@ impl Setup {
         sides: Sides,
         pattern: &Pattern,
     ) -> u32 {
-        let halves = each!(half in 2 => Projected::<S, QUADS>::new(simd, batch, half, window, is_perspective));
-        let facing = each!(half in 2 => match sides {
-            Sides::Clockwise => halves[half].area.gt(0.0),
-            Sides::Anticlockwise => halves[half].area.lt(0.0),
-            Sides::Both => halves[half].area.abs().gt(0.0),
-        }.bits());
-        let low = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].low[axis])));
-        let high = each!(axis in 2 => I::from_doubles(each!(half in 2 => halves[half].high[axis])));
+        // Many leaves fill only the first half of the lanes, and often only one half has anything to draw.
+        let (zero, mut facing, mut bent) = (D::splat(simd, 0.0), 0, 0);
+        let mut boxes = [[[zero; 2]; 2]; 2];
+        for half in halves(batch.live) {
+            let projected = Projected::<S, QUADS>::new(simd, batch, half, window, is_perspective);
+            let faces = match sides {
+                Sides::Clockwise => projected.area.gt(0.0),
+                Sides::Anticlockwise => projected.area.lt(0.0),
+                Sides::Both => projected.area.abs().gt(0.0),
+            };
+            (facing, boxes[half]) = (facing | faces.bits() << (8 * half), projected.bounds());
+            projected.store(&mut self.corners[half]);
+        }
+        let [low, high] = each!(end in 2 => each!(axis in 2 => I::from_doubles(each!(half in 2 => boxes[half][end][axis]))));
         let outside = high[0] | high[1] | (-low[0].max(low[1]) + (BIN << SUBPIXEL_BITS) as i32);
-        (self.touching, self.facing) = (batch.live & outside.gt(-1).bits(), facing[0] | facing[1] << 8);
+        (self.touching, self.facing) = (batch.live & outside.gt(-1).bits(), facing);
         let mut live = batch.live & holds_a_sample(low, high, pattern);
-        self.bent = if QUADS { live & (halves[0].bent() | halves[1].bent() << 8) } else { 0 };
-        live &= self.facing & !self.bent;
+        for half in halves(if QUADS { live } else { live & facing }) {
+            let projected = Projected::<S, QUADS>::load(simd, &self.corners[half]);
+            if QUADS {
+                bent |= projected.bent() << (8 * half);
+            }
+            if (live & facing) >> (8 * half) & 0xFF == 0 {
+                continue;
+            }
+            for (edge, terms) in self.edges[..3 + usize::from(QUADS)].iter_mut().enumerate() {
+                let found = projected.edge(edge);
+                each!(term in 3 => terms[term][half] = found[term].array());
+            }
+            for (stored, term) in self.planes.iter_mut().zip(projected.depth_plane(boxes[half][0])) {
+                stored[half] = term.array();
+            }
+        }
+        self.bent = live & bent;
+        live &= facing & !bent;
         if live == 0 {
             return 0;
         }
         // The words of each outline, in its order.
         let mut words = [I::splat(simd, 0); 16];
-        for edge in 0..3 + usize::from(QUADS) {
-            let [first, second] = each!(half in 2 => halves[half].edge(edge));
-            each!(term in 3 => words[3 * edge + term] = I::from_doubles([first[term], second[term]]));
+        for (word, halves) in words.iter_mut().zip(self.edges[..3 + usize::from(QUADS)].as_flattened()) {
+            *word = I::from_doubles(each!(half in 2 => D::new(simd, halves[half])));
         }
         each!(axis in 2 => words[12 + axis] = (low[axis] >> SUBPIXEL_BITS).max(0));
         each!(axis in 2 => words[14 + axis] = (high[axis] >> SUBPIXEL_BITS).min(BIN as i32 - 1));
@@ -113,9 +135,8 @@ impl Setup {
             let quads = F::to_quads(each!(at in 4 => words[4 * part + at].as_float()));
             outlines.iter_mut().zip(quads).for_each(|(outline, quad)| outline[part] = quad);
         });
-        let [first, second] = each!(half in 2 => halves[half].depth_plane());
-        for (term, stored) in self.depth.iter_mut().enumerate() {
-            *stored = F::from_doubles([first[term], second[term]]).array();
+        for (stored, halves) in self.depth.iter_mut().zip(&self.planes) {
+            *stored = F::from_doubles(each!(half in 2 => D::new(simd, halves[half]))).array();
         }
         live
     }
@@ -173,17 +194,34 @@ impl<S: Simd, const QUADS: bool> Projected<S, QUADS> {
         });
         let (exact, depth) = (each!(corner in 4 => corners[corner].0), each!(corner in 4 => corners[corner].1));
         let snapped = each!(corner in 4 => each!(axis in 2 => exact[corner][axis].round()));
-        let ([a, b, c, d], ends) =
-            (snapped, each!(axis in 2 => Self::ends(each!(corner in 4 => snapped[corner][axis]))));
-        let (before, after) = (-SUBPIXELS, f64::from(BIN + 1) * SUBPIXELS);
-        Self {
-            exact,
-            snapped,
-            depth,
-            area: if QUADS { turn(a, b, c) + turn(c, d, a) } else { turn(a, b, c) },
-            low: each!(axis in 2 => ends[axis][0].clamp(before, after)),
-            high: each!(axis in 2 => ends[axis][1].clamp(before, after)),
+        let [a, b, c, d] = snapped;
+        Self { exact, snapped, depth, area: if QUADS { turn(a, b, c) + turn(c, d, a) } else { turn(a, b, c) } }
+    }
+
+    #[inline(always)]
+    fn store(&self, rows: &mut [[[f64; 8]; 3]; 5]) {
+        for corner in 0..3 + usize::from(QUADS) {
+            rows[corner] = [self.exact[corner][0].array(), self.exact[corner][1].array(), self.depth[corner].array()];
         }
+        rows[4][0] = self.area.array();
+    }
+
+    #[inline(always)]
+    fn load(simd: S, rows: &[[[f64; 8]; 3]; 5]) -> Self {
+        let corners = each!(corner in 4 => each!(at in 3 => D::new(simd, rows[if QUADS { corner } else { corner.min(2) }][at])));
+        Self {
+            exact: each!(corner in 4 => [corners[corner][0], corners[corner][1]]),
+            snapped: each!(corner in 4 => each!(axis in 2 => corners[corner][axis].round())),
+            depth: each!(corner in 4 => corners[corner][2]),
+            area: D::new(simd, rows[4][0]),
+        }
+    }
+
+    /// The two ends of the box, kept within a pixel of the bin.
+    #[inline(always)]
+    fn bounds(&self) -> [[D<S>; 2]; 2] {
+        let ends = each!(axis in 2 => Self::ends(each!(corner in 4 => self.snapped[corner][axis])));
+        each!(end in 2 => each!(axis in 2 => ends[axis][end].clamp(-SUBPIXELS, f64::from(BIN + 1) * SUBPIXELS)))
     }
 
     /// The least and greatest of the corners' values.
@@ -224,16 +262,16 @@ impl<S: Simd, const QUADS: bool> Projected<S, QUADS> {
         [x, y, constant.floor().clamp(-FAR_FROM_EDGE, FAR_FROM_EDGE)]
     }
 
-    /// From the unsnapped corners, so that triangles in one plane agree.
+    /// From the unsnapped corners, so that triangles in one plane agree. `low` is the start of the box.
     #[inline(always)]
-    fn depth_plane(&self) -> [D<S>; 5] {
+    fn depth_plane(&self, low: [D<S>; 2]) -> [D<S>; 5] {
         let ([a, b, c, _], [za, zb, zc, _]) = (self.exact, self.depth);
         let (ab, ac) = (each!(axis in 2 => b[axis] - a[axis]), each!(axis in 2 => c[axis] - a[axis]));
         let area = ab[0] * ac[1] - ab[1] * ac[0];
         let scale = area.abs().gt(1e-9).select(area.recip(), D::splat(area.simd(), 0.0));
         let across = ((zb - za) * ac[1] - (zc - za) * ab[1]) * scale;
         let down = ((zc - za) * ab[0] - (zb - za) * ac[0]) * scale;
-        let [x, y] = each!(axis in 2 => (self.low[axis].max(0.0) * (1.0 / SUBPIXELS)).floor() * SUBPIXELS - a[axis]);
+        let [x, y] = each!(axis in 2 => (low[axis].max(0.0) * (1.0 / SUBPIXELS)).floor() * SUBPIXELS - a[axis]);
         let at_anchor = za + (across * x + down * y);
         let [least, greatest] = Self::ends(self.depth);
         [at_anchor, across * SUBPIXELS, down * SUBPIXELS, least.max(1e-30), greatest.max(1e-30)]

@@ -9,12 +9,16 @@ const TERMS: usize = 6;
 const PLANE: usize = 3;
 /// Red, green and blue in the sun, and in shadow.
 const VALUES: usize = 6;
+/// In codes a pixel. Half a pixel then makes an eighth of a code.
+const GENTLE: f32 = 0.25;
 
 /// sRGB codes, plus a half, over part of a bin.
 pub struct Fit {
     origin: [f32; 2],
-    coefficients: [[f32; TERMS]; VALUES],
+    coefficients: [[f32; VALUES]; TERMS],
     is_curved: bool,
+    /// Whether it changes so slowly that a pixel's centre serves for any part of it.
+    pub is_gentle: bool,
 }
 
 impl Fit {
@@ -58,28 +62,31 @@ impl Fit {
 
     #[inline(always)]
     fn solved(origin: [f32; 2], parts: &[[f32; TERMS + VALUES]]) -> Self {
-        let mut coefficients = [[0.0; TERMS]; VALUES];
-        for (value, found) in coefficients.iter_mut().enumerate() {
-            for (term, parts) in parts.iter().enumerate().rev() {
-                found[term] =
-                    (term + 1..TERMS).fold(parts[TERMS + value], |rest, later| rest - parts[later] * found[later]);
+        let mut coefficients = [[0.0; VALUES]; TERMS];
+        for (term, row) in parts.iter().enumerate().rev() {
+            let mut rest = *row.last_chunk::<VALUES>().expect("the values come last");
+            for later in term + 1..parts.len() {
+                rest = std::array::from_fn(|value| rest[value] - row[later] * coefficients[later][value]);
             }
+            coefficients[term] = rest;
         }
-        Self { origin, coefficients, is_curved: parts.len() > PLANE }
+        let ([_, across, down, ..], is_curved) = (coefficients, parts.len() > PLANE);
+        let is_gentle = (0..VALUES).fold(!is_curved, |is, at| is & (across[at].abs() + down[at].abs() <= GENTLE));
+        Self { origin, coefficients, is_curved, is_gentle }
     }
 
     /// The codes at these places in the bin.
     #[inline(always)]
     pub fn codes<S: Simd>(&self, pixel: [F<S>; 2], is_dark: bool) -> Triple<S> {
         let [x, y] = each!(axis in 2 => pixel[axis] - self.origin[axis]);
-        let terms = each!(channel in 3 => &self.coefficients[3 * usize::from(is_dark) + channel]);
+        let term = |term: usize, channel: usize| self.coefficients[term][3 * usize::from(is_dark) + channel];
         if self.is_curved {
             each!(channel in 3 => {
-                let [one, across, down, xx, xy, yy] = *terms[channel];
+                let [one, across, down, xx, xy, yy] = std::array::from_fn(|at| term(at, channel));
                 x.mul_add(x.mul_add(xx, y.mul_add(xy, across)), y.mul_add(y.mul_add(yy, down), one))
             })
         } else {
-            each!(channel in 3 => x.mul_add(terms[channel][1], y.mul_add(terms[channel][2], terms[channel][0])))
+            each!(channel in 3 => x.mul_add(term(1, channel), y.mul_add(term(2, channel), term(0, channel))))
         }
     }
 }

@@ -148,7 +148,12 @@ fn paint<S: Simd>(
     darkness: Option<&Darkness>,
     film: &mut Film,
 ) {
-    let (pixel, samples) = packet.centroids(simd, &bin.job.pattern);
+    let (pixel, samples) = if fit.is_gentle && packet.layout != Layout::Whole {
+        let corners = packet.corners(simd);
+        (each!(axis in 2 => corners[axis] + 0.5), I::new(simd, packet.coverage).count_ones().to_float())
+    } else {
+        packet.centroids(simd, &bin.job.pattern)
+    };
     let (mut is_dark, mut shadow) = (false, None);
     if let Some(darkness) = darkness
         && let Some(dark) = darkness.of(simd, packet)

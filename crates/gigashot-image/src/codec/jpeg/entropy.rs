@@ -39,13 +39,14 @@ impl Bits<'_> {
         self.count %= 8;
     }
 
-    /// The code for a run of zeros and the size of `value`, and then the value: one less, if it is negative.
-    #[inline(always)]
-    fn put_value(&mut self, table: &Huffman, zeros: u32, value: i32) {
-        let size = 32 - value.unsigned_abs().leading_zeros();
-        let (code, length) = table.codes[usize::from((zeros << 4 | size) as u8)];
-        self.put((code | (value + (value >> 31)) as u32 & ((1 << size) - 1), length));
-    }
+}
+
+/// The code for a run of zeros and the size of `value`, and then the value: one less, if it is negative.
+#[inline(always)]
+fn coded(table: &Huffman, zeros: u32, value: i32) -> (u32, u32) {
+    let size = 32 - value.unsigned_abs().leading_zeros();
+    let (code, length) = table.codes[usize::from((zeros << 4 | size) as u8)];
+    (code | (value + (value >> 31)) as u32 & ((1 << size) - 1), length)
 }
 
 impl Coder {
@@ -57,20 +58,25 @@ impl Coder {
         for lane in 0..count.div_ceil(6).min(LANES) {
             for (block, &component) in blocks.iter().zip(&components).take(count - 6 * lane) {
                 let ([dc, ac], mean) = (&tables[component.min(1)], block.value(0, lane));
-                bits.put_value(dc, 0, mean - std::mem::replace(&mut self.means[component], mean));
+                let (change, end) = (coded(dc, 0, mean - std::mem::replace(&mut self.means[component], mean)), ac.codes[END_OF_BLOCK]);
                 let [low, high] = [0, 1].map(|half| u64::from(block.present[half][lane] as u32));
                 let (mut present, mut next) = ((high << 32 | low) & !1, 1);
+                if present == 0 {
+                    bits.put((change.0 << end.1 | end.0, change.1 + end.1));
+                    continue;
+                }
+                bits.put(change);
                 while present != 0 {
                     let at = present.trailing_zeros();
                     while at - next >= 16 {
                         bits.put(ac.codes[SIXTEEN_ZEROS]);
                         next += 16;
                     }
-                    bits.put_value(ac, at - next, block.value(at as usize, lane));
+                    bits.put(coded(ac, at - next, block.value(at as usize, lane)));
                     (present, next) = (present & (present - 1), at + 1);
                 }
                 if next < 64 {
-                    bits.put(ac.codes[END_OF_BLOCK]);
+                    bits.put(end);
                 }
             }
         }

@@ -67,7 +67,8 @@ impl<'a> Renderer<'a> {
         stage.scene().meshes().iter().for_each(|mesh| seen[mesh.material] |= has_looks && mesh.marks.is_some());
         let meshes = stage.scene().meshes().iter().zip(&stage.shapes);
         let unlit = Mutex::new(meshes.filter(|(mesh, _)| {
-            seen[mesh.material] && (matches!(settings.style, Style::Unlit) || stage.scene().materials()[mesh.material].unlit)
+            seen[mesh.material]
+                && (matches!(settings.style, Style::Unlit) || stage.scene().materials()[mesh.material].unlit)
         }));
         let find_seams = || {
             let next = unlit.lock().ok().and_then(|mut unlit| unlit.next());

@@ -238,12 +238,7 @@ impl<'a> Fragments<'a> {
 
     /// The surface at the first sample of each pixel of a split stamp, and the least and greatest of their queues.
     #[inline(always)]
-    fn see_first_samples<S: Simd>(
-        &mut self,
-        simd: S,
-        visibility: &Visibility<'_>,
-        stamp: usize,
-    ) -> (I<S>, [u32; 2]) {
+    fn see_first_samples<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize) -> (I<S>, [u32; 2]) {
         let (row, offsets) = (&visibility.buffer.rows(stamp)[0], &visibility.buffer.pattern.offsets);
         let slots = I::new(simd, row.slots);
         let (mut surfaces, mut queues, mut unseen) = (slots, [u32::MAX, 0], 0xFFFF);

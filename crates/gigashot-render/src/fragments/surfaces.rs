@@ -131,9 +131,11 @@ impl Fragments<'_> {
                 let surface = |anchored| Surface { drawn: index, anchored, normals: None, swatch, slot };
                 match drawn.stroke {
                     None => self.surfaces.push(surface(drawn.anchor(triangle, anchor))),
-                    Some(stroke) => {
-                        self.surfaces.push(surface(stroke.anchor(drawn, &visibility.buffer.slots[slot as usize], anchor)))
-                    }
+                    Some(stroke) => self.surfaces.push(surface(stroke.anchor(
+                        drawn,
+                        &visibility.buffer.slots[slot as usize],
+                        anchor,
+                    ))),
                 }
                 let surface = self.surfaces.last_mut().expect("it was pushed");
                 if drawn.stroke.is_none() {

@@ -89,7 +89,8 @@ impl Tracts {
             .flat_map(|block| set_bits(tract.whole[block].into()).map(move |cell| 16 * block + cell));
         let surface = tract.surface as i32;
         let whole = whole.map(move |stamp| Packet::of_surface(stamp, Layout::Whole, surface, [all; 16]));
-        whole.chain(self.rim(tract).map(move |(stamp, share)| Packet::of_surface(stamp, Layout::Stamp, surface, *share)))
+        whole
+            .chain(self.rim(tract).map(move |(stamp, share)| Packet::of_surface(stamp, Layout::Stamp, surface, *share)))
     }
 
     /// Keeps a tract out of the packets.

@@ -18,7 +18,7 @@ use crate::{
     material::{Clarity, Program},
     shade::Attributes,
     shadow::Darkness,
-    surface::{Offset},
+    surface::Offset,
     trace::{Beam, Quest, Tracer},
     vector::{Triple, dot, greatest, grey, load, normalise, splat, store},
 };
@@ -194,8 +194,7 @@ impl Arrivals {
         let (mut low, mut high, mut least) = ([far; 3], [-far; 3], far);
         self.spots.clear();
         for (program, packet) in packets(bin) {
-            let (picker, (pixel, samples)) =
-                (packet.picker(simd), packet.centroids(simd, &bin.job.pattern));
+            let (picker, (pixel, samples)) = (packet.picker(simd), packet.centroids(simd, &bin.job.pattern));
             let offset = Offset::new(
                 picker.quads(&bin.fragments.frames, |frame| *frame),
                 pixel,

@@ -72,7 +72,8 @@ impl Attributes {
                 } else if program.has_colours {
                     put(&mut self.colours, index, anchored.colour(placed.mesh));
                 }
-                for (table, channel) in self.uvs.iter_mut().zip(&program.channels).filter(|_| surface.swatch.is_none()) {
+                for (table, channel) in self.uvs.iter_mut().zip(&program.channels).filter(|_| surface.swatch.is_none())
+                {
                     put(table, index, anchored.uv(placed.mesh, channel).map(|[u, v, ..]| [u, v]));
                 }
                 put(&mut self.flats, index, None);

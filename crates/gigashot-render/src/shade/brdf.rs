@@ -91,17 +91,18 @@ impl<S: Simd> Reflector<S> for Plain<S> {
         let (diffuse, specular) =
             (sky.on_matte(point), sky.mirrored(point, point.normal, n_dot_v, [roughness, metallic]));
         let reflected = (albedo - grazing).mul_add(DIELECTRIC, grazing);
-        let mut light =
-            each!(channel in 3 => (point.colour[channel] * diffuse[channel]).lerp(specular[channel], reflected));
-        if self.metallic.is_some() {
-            let lost = albedo.recip() - 1.0;
-            light = each!(channel in 3 => {
-                let base = point.colour[channel];
-                let metal = (albedo - grazing).mul_add(base, grazing) * base.mul_add(lost, 1.0);
-                light[channel].lerp(metal * specular[channel], metallic)
-            });
+        if self.metallic.is_none() {
+            return each!(channel in 3 => (point.colour[channel] * diffuse[channel]).lerp(specular[channel], reflected));
         }
-        light
+        // A metal mirrors ((albedo - grazing) * base + grazing) * (1 + lost * base). These are by power of the base.
+        let (lost, tinted) = (albedo.recip() - 1.0, (albedo - grazing) * metallic);
+        let terms = [reflected.lerp(grazing, metallic), (grazing * metallic).mul_add(lost, tinted), tinted * lost];
+        let matte = (-reflected + 1.0) * (-metallic + 1.0);
+        each!(channel in 3 => {
+            let base = point.colour[channel];
+            let mirrored = base.mul_add(terms[2], terms[1]).mul_add(base, terms[0]);
+            mirrored.mul_add(specular[channel], base * matte * diffuse[channel])
+        })
     }
 }
 

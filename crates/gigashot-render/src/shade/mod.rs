@@ -31,7 +31,7 @@ use crate::{
     job::{Bin, Purpose},
     light::Lighting,
     material::{Clarity, Program, Role},
-    surface::{Offset},
+    surface::Offset,
     texture::Reader,
     vector::{normalise, splat},
 };

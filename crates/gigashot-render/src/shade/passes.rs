@@ -3,7 +3,7 @@
 use gigashot_lanes::{Simd, outlined};
 
 use super::{Run, finish::Outcome};
-use crate::{Pass};
+use crate::Pass;
 
 impl<S: Simd> Run<'_, '_, S> {
     #[inline(never)]

@@ -7,7 +7,7 @@ use crate::{
     Relief, Style,
     fragments::Surface,
     job::Bin,
-    surface::{Plane},
+    surface::Plane,
     vector::{grey, splat},
 };
 

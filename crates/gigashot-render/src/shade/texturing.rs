@@ -34,11 +34,8 @@ impl<S: Simd> Run<'_, '_, S> {
                 }
                 if alike.is_none() {
                     for (packet, point) in self.each() {
-                        let (uv, slopes) = packet.picker(simd).with_slopes(
-                            &attributes.uvs[map.channel],
-                            |uv| *uv,
-                            &point.offset,
-                        );
+                        let (uv, slopes) =
+                            packet.picker(simd).with_slopes(&attributes.uvs[map.channel], |uv| *uv, &point.offset);
                         point.spot.aim(texels, sampler, (&point.pixel, &point.samples), uv, slopes);
                     }
                     if self.is_trial {

@@ -36,7 +36,8 @@ impl AlphaMap {
             };
             (place.to_int(), place - place.to_int().to_float())
         });
-        let cell = self.store.view().gather(self.store.layout.index(I::splat(simd, 0), I::splat(simd, self.size[0]), [x, y]));
+        let cell =
+            self.store.view().gather(self.store.layout.index(I::splat(simd, 0), I::splat(simd, self.size[0]), [x, y]));
         let [a, b, c, d] = each!(corner in 4 => (cell.shr_unsigned(8 * corner as u32) & 255).to_float());
         a.lerp(b, right).lerp(c.lerp(d, right), below)
     }

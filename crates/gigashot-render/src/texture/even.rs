@@ -83,7 +83,8 @@ impl Texels {
         let (size, mut spare) = (self.store.layout.sizes[self.finest], PALETTE_PLACES * PALETTE_PLACES / 4);
         for place in 0..PALETTE_PLACES * PALETTE_PLACES {
             // Off the lines of any grid of swatches.
-            let low = [place % PALETTE_PLACES, place / PALETTE_PLACES].map(|step| (step as f32 * 0.618_034 + 0.27) % 1.0);
+            let low =
+                [place % PALETTE_PLACES, place / PALETTE_PLACES].map(|step| (step as f32 * 0.618_034 + 0.27) % 1.0);
             let high = each!(axis in 2 => low[axis] + PALETTE_TEXELS / size[axis] as f32);
             if self.even(simd, sampler, self.finest, ([low, high], [0.0; 2]), i32::MAX).is_none() {
                 let Some(left) = spare.checked_sub(1) else { return false };

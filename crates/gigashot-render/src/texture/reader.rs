@@ -158,7 +158,12 @@ impl<S: Simd> Reader<S> {
     /// Gives each packet its filtered red, green and blue, from 0 to 1, in the texture that was fetched. Meanwhile
     /// touches the texels of the `next`.
     #[inline(always)]
-    pub fn read<'t>(&mut self, texels: &Texels, next: Option<&Texels>, targets: impl Iterator<Item = &'t mut Triple<S>>) {
+    pub fn read<'t>(
+        &mut self,
+        texels: &Texels,
+        next: Option<&Texels>,
+        targets: impl Iterator<Item = &'t mut Triple<S>>,
+    ) {
         let next = next.map(|next| next.store.view());
         if texels.content.is_colour() {
             self.read_as((texels, true), next, targets);

@@ -98,7 +98,8 @@ impl Setup {
             (facing, boxes[half]) = (facing | faces.bits() << (8 * half), projected.bounds());
             projected.store(&mut self.corners[half]);
         }
-        let [low, high] = each!(end in 2 => each!(axis in 2 => I::from_doubles(each!(half in 2 => boxes[half][end][axis]))));
+        let [low, high] =
+            each!(end in 2 => each!(axis in 2 => I::from_doubles(each!(half in 2 => boxes[half][end][axis]))));
         let outside = high[0] | high[1] | (-low[0].max(low[1]) + (BIN << SUBPIXEL_BITS) as i32);
         (self.touching, self.facing) = (batch.live & outside.gt(-1).bits(), facing);
         let mut live = batch.live & holds_a_sample(low, high, pattern);
@@ -208,7 +209,8 @@ impl<S: Simd, const QUADS: bool> Projected<S, QUADS> {
 
     #[inline(always)]
     fn load(simd: S, rows: &[[[f64; 8]; 3]; 5]) -> Self {
-        let corners = each!(corner in 4 => each!(at in 3 => D::new(simd, rows[if QUADS { corner } else { corner.min(2) }][at])));
+        let corners =
+            each!(corner in 4 => each!(at in 3 => D::new(simd, rows[if QUADS { corner } else { corner.min(2) }][at])));
         Self {
             exact: each!(corner in 4 => [corners[corner][0], corners[corner][1]]),
             snapped: each!(corner in 4 => each!(axis in 2 => corners[corner][axis].round())),

@@ -77,7 +77,8 @@ impl Washes {
                     continue;
                 };
                 self.packets.push(Packet::of_surface(0, Layout::Whole, tract.surface as i32, [0; 16]));
-                let is_textured = bin.job.set.programs[tract.material].map(Role::BaseColour).is_some() && !kind(&tract).1;
+                let is_textured =
+                    bin.job.set.programs[tract.material].map(Role::BaseColour).is_some() && !kind(&tract).1;
                 self.trials.push(Trial { pixels, tolerance: TOLERANCES[usize::from(is_textured)], ..Trial::default() });
                 self.tried.push(tract);
             }
@@ -93,7 +94,11 @@ impl Washes {
         self.fits.truncate(tracts.claimed.len());
         outlined!(simd, {
             for (tract, trial) in self.tried.drain(..).zip(&self.trials) {
-                match if trial.is_telling { Fit::new(simd, &trial.pixels, &trial.colours, trial.tolerance) } else { None } {
+                match if trial.is_telling {
+                    Fit::new(simd, &trial.pixels, &trial.colours, trial.tolerance)
+                } else {
+                    None
+                } {
                     Some(fit) => {
                         self.fits.push(fit);
                         tracts.claim(simd, tract);

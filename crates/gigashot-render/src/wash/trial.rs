@@ -31,7 +31,9 @@ pub fn places<S: Simd>(simd: S, bin: Bin<'_, '_>, attributes: &Attributes, tract
     let places = Polygon::new(anchored, inner).spread()?;
 
     let (program, mesh) = (&bin.job.set.programs[tract.material], bin.visibility.drawn[surface.drawn].placed.mesh);
-    if let Some(map) = program.map(Role::BaseColour).filter(|_| program.material.flat_colour.is_none() && surface.swatch.is_none()) {
+    if let Some(map) =
+        program.map(Role::BaseColour).filter(|_| program.material.flat_colour.is_none() && surface.swatch.is_none())
+    {
         let plane = &attributes.uvs[map.channel][tract.surface];
         let [_, edges @ ..] = anchored.uv_edges(mesh, &program.channels[map.channel]);
         let range = uv_range(anchored, each!(row in 3 => Vec2::from_slice(&plane[row])), edges, corners)?;

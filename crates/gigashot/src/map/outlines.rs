@@ -88,6 +88,9 @@ fn without_repeats(mut lines: Vec<Line>, field: &Field) -> Vec<Line> {
             }
         }
     });
-    firsts.par_iter().filter_map(|first| is_kept.get(first.load(Relaxed) as usize)).for_each(|is| is.store(true, Relaxed));
+    firsts
+        .par_iter()
+        .filter_map(|first| is_kept.get(first.load(Relaxed) as usize))
+        .for_each(|is| is.store(true, Relaxed));
     lines.into_par_iter().zip(is_kept).filter_map(|(line, is_kept)| is_kept.into_inner().then_some(line)).collect()
 }

@@ -38,7 +38,6 @@ impl Bits<'_> {
         self.bytes += self.count as usize / 8;
         self.count %= 8;
     }
-
 }
 
 /// The code for a run of zeros and the size of `value`, and then the value: one less, if it is negative.
@@ -58,7 +57,8 @@ impl Coder {
         for lane in 0..count.div_ceil(6).min(LANES) {
             for (block, &component) in blocks.iter().zip(&components).take(count - 6 * lane) {
                 let ([dc, ac], mean) = (&tables[component.min(1)], block.value(0, lane));
-                let (change, end) = (coded(dc, 0, mean - std::mem::replace(&mut self.means[component], mean)), ac.codes[END_OF_BLOCK]);
+                let (change, end) =
+                    (coded(dc, 0, mean - std::mem::replace(&mut self.means[component], mean)), ac.codes[END_OF_BLOCK]);
                 let [low, high] = [0, 1].map(|half| u64::from(block.present[half][lane] as u32));
                 let (mut present, mut next) = ((high << 32 | low) & !1, 1);
                 if present == 0 {

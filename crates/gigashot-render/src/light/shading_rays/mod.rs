@@ -16,7 +16,7 @@ use crate::{
     job::{Bin, Job},
     material::{Clarity, Program},
     shade::Attributes,
-    surface::{Offset},
+    surface::Offset,
     trace::{Beam, Quest, Targets, Tracer},
     vector::{Triple, dot, load, splat, store},
 };

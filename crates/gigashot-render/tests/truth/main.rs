@@ -17,6 +17,7 @@ mod scenes;
 mod shadows;
 mod sheets;
 mod shot;
+mod swatches;
 mod texture_memory;
 mod textures;
 mod transparency;

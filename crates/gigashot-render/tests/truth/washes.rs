@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// For each pixel, how many 8-bit steps it is from the exact colour. Rounding alone makes that a half.
-fn errors(shot: &Shot) -> Vec<f64> {
+pub fn errors(shot: &Shot) -> Vec<f64> {
     let deep: Vec<[u16; 3]> = bytemuck::pod_collect_to_vec(&shot.bytes(shot.whole(), PixelFormat::Rgb16));
     let error = |(&code, exact): (&u8, u16)| (f64::from(code) - f64::from(exact) / 257.0).abs();
     let bytes = shot.bytes(shot.whole(), PixelFormat::Rgb8);

@@ -38,6 +38,7 @@ impl<'a> Importer<'a> {
     pub(super) fn place_meshes(&mut self, hierarchy: &Hierarchy) -> Result<()> {
         let document = self.document;
         let (mut shapes, mut known, mut placed, mut total) = (Vec::new(), HashMap::new(), Vec::new(), 0);
+        self.scene.materials.reserve(document.materials.len() + 1);
         for (node, source) in hierarchy.shown.iter().map(|&index| &document.nodes[index]).enumerate() {
             let Some(index) = source.mesh else { continue };
             let mesh = index.of("mesh", &document.meshes)?;
@@ -57,6 +58,7 @@ impl<'a> Importer<'a> {
         // Collected before the first error is taken, so that it is the same one on every run.
         let read: Vec<Result<Vec<Mesh>>> = shapes.par_iter().map(|shape| shape.read(accessors)).collect();
         let mut ranges = Vec::with_capacity(shapes.len());
+        self.scene.meshes.reserve(read.iter().flatten().map(Vec::len).sum());
         for meshes in read {
             let start = self.scene.meshes.len();
             self.scene.meshes.extend(meshes?);

@@ -39,10 +39,16 @@ impl<'a> Bits<'a> {
     pub fn put_sixteen(&mut self, value_and_count: impl Fn(usize) -> (u64, u32)) {
         let mut near = Bits { out: &mut self.out[self.bytes..][..136], bytes: 0, ..*self };
         for pair in 0..8 {
-            for (value, count) in [value_and_count(2 * pair), value_and_count(2 * pair + 1)] {
-                near.bytes %= 128;
+            let ((mut value, mut count), (next, more)) = (value_and_count(2 * pair), value_and_count(2 * pair + 1));
+            near.bytes %= 128;
+            // Most pairs fit one store.
+            if count + more <= 56 {
+                (value, count) = (value | next << count, count + more);
+            } else {
                 near.put(value, count);
+                (value, count) = (next, more);
             }
+            near.put(value, count);
         }
         (self.bytes, self.pending, self.count) = (self.bytes + near.bytes, near.pending, near.count);
     }

@@ -18,6 +18,10 @@ const HASH_BITS: u32 = 13;
 const LONGEST_CODE: usize = 14;
 /// Bytes under one set of codes.
 const BLOCK: usize = 256 << 10;
+/// Each byte of a match makes up for this many literals. Once so many more are not made up for, the data is noise whose
+/// matches save next to nothing, and strides stay long.
+const WORTH: usize = 4;
+const PATIENCE: usize = 1536;
 
 /// Some literals and then a match, of any length; none if `length` is 0.
 #[derive(Clone, Copy)]
@@ -89,7 +93,7 @@ impl Coder {
         let seen: &mut [u16; 1 << HASH_BITS] = (&mut self.seen[..]).try_into().expect("sized in `piece`");
         self.sequences.clear();
         // Matches are extended eight bytes backwards at once, so none starts in the first few.
-        let (mut done, mut at) = (start, start.max(16));
+        let (mut done, mut at, mut doubt) = (start, start.max(16), 0_usize);
         while at + 8 <= bytes.len() {
             let here = word(bytes, at);
             let (mut from, mut distance) = (at, 1);
@@ -101,7 +105,7 @@ impl Coder {
                 distance = usize::from((at as u16).wrapping_sub(std::mem::replace(slot, at as u16)));
                 if distance.wrapping_sub(1) >= WINDOW.min(at - 8) || word(bytes, at - distance) != here {
                     // Longer strides save a tenth of the time on a city, and cost a quarter in size.
-                    at += 3 + ((at - done) / 4).min(124);
+                    at += 3 + ((at - done + doubt.saturating_sub(PATIENCE)) / 4).min(124);
                     continue;
                 }
             }
@@ -118,6 +122,7 @@ impl Coder {
             }
             let [literals, length, distance] = [from - done, at - from, distance].map(|count| count as u32);
             self.sequences.push(Sequence { literals, length, distance });
+            doubt = (doubt + from - done).min(PATIENCE + 512).saturating_sub(WORTH * (at - from));
             done = at;
         }
         self.sequences.push(Sequence { literals: (bytes.len() - done) as u32, length: 0, distance: 1 });

@@ -30,7 +30,7 @@ pub fn decode(
     let (mut writer, mut y) = (Writer::new(sizes, finest, repeats, place(Some(content))), 0);
     image.decode_rows(&mut |pixels| {
         alpha.iter_mut().for_each(|alpha| alpha.put(y, pixels));
-        dispatch!(isa, simd => content.convert(simd, pixels, levels[0].row(y)));
+        dispatch!(isa, simd => content.convert(simd, pixels, levels[0].row(y), writer.full_size_row(y + 1)));
         if finest == 0 && scratch.is_some() {
             writer.put(0, y, &bytemuck::pod_collect_to_vec(pixels));
         } else if finest == 0 {

@@ -201,6 +201,13 @@ impl Writer {
         Self { layout, repeats, place, row: Vec::new() }
     }
 
+    /// Where a row of the full-size level will go, if that is in memory.
+    pub fn full_size_row(&self, y: usize) -> &[i32] {
+        let (Place::Memory(words), pitch) = (&self.place, self.layout.sizes[0][0] + 2 * BORDER) else { return &[] };
+        let start = self.layout.starts[0] as usize + (y + BORDER) * pitch;
+        words.get(start..start + pitch).unwrap_or_default()
+    }
+
     /// Takes a row, and copies it to the parts of the border that show it.
     pub fn put(&mut self, level: usize, y: usize, texels: &[i32]) {
         let [width, height] = self.layout.sizes[level];

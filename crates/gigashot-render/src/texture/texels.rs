@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use gigashot_lanes::{F, I, LANES, Simd};
+use gigashot_lanes::{F, I, LANES, Simd, prefetch};
 
 use super::{AlphaMap, store::Store};
 
@@ -62,13 +62,15 @@ impl Content {
         }
     }
 
-    /// Makes texels of RGBA pixels. There must be room for a whole number of vectors.
+    /// Makes texels of RGBA pixels. There must be room for a whole number of vectors. Meanwhile brings as
+    /// much of `ahead` into the cache.
     #[inline(always)]
-    pub(super) fn convert<S: Simd>(self, simd: S, pixels: &[[u8; 4]], texels: &mut [i32]) {
+    pub(super) fn convert<S: Simd>(self, simd: S, pixels: &[[u8; 4]], texels: &mut [i32], ahead: &[i32]) {
         let ((whole, rest), mut last) = (pixels.as_chunks::<LANES>(), [[0; 4]; LANES]);
         last[..rest.len()].copy_from_slice(rest);
         let vectors = whole.iter().chain((!rest.is_empty()).then_some(&last));
-        for (pixels, texels) in vectors.zip(texels.as_chunks_mut::<LANES>().0) {
+        for (at, (pixels, texels)) in vectors.zip(texels.as_chunks_mut::<LANES>().0).enumerate() {
+            prefetch(ahead, (LANES * at).min(ahead.len()));
             let from = I::new(simd, bytemuck::cast(*pixels));
             *texels = match self {
                 Self::Data => (from & 0xFF) << 2 | (from & 0xFF00) << 4 | (from & 0xFF_0000) << 6,
@@ -115,7 +117,7 @@ mod tests {
         let pixels = Vec::from_iter((0..=255).map(|code: u8| [code, !code, code.wrapping_mul(7), 255]));
         for isa in Isa::available() {
             let mut texels = [0; 256];
-            dispatch!(isa, simd => Content::Colour.convert(simd, &pixels, &mut texels));
+            dispatch!(isa, simd => Content::Colour.convert(simd, &pixels, &mut texels, &[]));
             for (pixel, texel) in pixels.iter().zip(texels) {
                 assert_eq!(texel >> 30, 0);
                 for (channel, &code) in pixel[..3].iter().enumerate() {

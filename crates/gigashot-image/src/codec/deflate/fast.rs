@@ -21,7 +21,7 @@ const BLOCK: usize = 256 << 10;
 /// Each byte of a match makes up for this many literals. Once so many more are not made up for, the data is noise whose
 /// matches save next to nothing, and strides stay long.
 const WORTH: usize = 4;
-const PATIENCE: usize = 1536;
+const PATIENCE: usize = 6144;
 
 /// Some literals and then a match, of any length; none if `length` is 0.
 #[derive(Clone, Copy)]

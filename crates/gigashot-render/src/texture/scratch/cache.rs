@@ -81,7 +81,7 @@ impl Cache {
             let target = if content.is_some() { &mut *self.pixels } else { &mut *tile };
             unpack(simd, &self.packed, Coding::bits(usize::from(!is_full_size)), target);
             if let Some(content) = content {
-                content.convert(simd, bytemuck::cast_slice(&self.pixels[LEAD..]), &mut tile[LEAD..]);
+                content.convert(simd, bytemuck::cast_slice(&self.pixels[LEAD..]), &mut tile[LEAD..], &[]);
             }
         });
         slot

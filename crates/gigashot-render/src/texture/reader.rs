@@ -27,6 +27,7 @@ struct Cell<S: Simd> {
 }
 
 #[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "the lint takes vectors to have no size")]
 enum Site<S: Simd> {
     /// All within 4x4 texels.
     Window(Window<S>),

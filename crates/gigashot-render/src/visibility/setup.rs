@@ -199,10 +199,11 @@ impl<S: Simd, const QUADS: bool> Projected<S, QUADS> {
         Self { exact, snapped, depth, area: if QUADS { turn(a, b, c) + turn(c, d, a) } else { turn(a, b, c) } }
     }
 
+    /// A row for each corner, and one for the area.
     #[inline(always)]
     fn store(&self, rows: &mut [[[f64; 8]; 3]; 5]) {
-        for corner in 0..3 + usize::from(QUADS) {
-            rows[corner] = [self.exact[corner][0].array(), self.exact[corner][1].array(), self.depth[corner].array()];
+        for (corner, row) in rows[..3 + usize::from(QUADS)].iter_mut().enumerate() {
+            *row = [self.exact[corner][0].array(), self.exact[corner][1].array(), self.depth[corner].array()];
         }
         rows[4][0] = self.area.array();
     }

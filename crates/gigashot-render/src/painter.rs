@@ -43,7 +43,7 @@ impl Targets<'_> {
     #[inline(always)]
     fn warm_some(&mut self) {
         for row in self.0.split_off(..self.0.len().min(8)).unwrap_or_default() {
-            (0..row.len() + 63).step_by(64).for_each(|at| prefetch(row, at.min(row.len() - 1)));
+            (0..row.len() + 63).step_by(64).for_each(|at| prefetch(row, at.min(row.len().saturating_sub(1))));
         }
     }
 }

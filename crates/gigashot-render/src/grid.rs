@@ -18,12 +18,6 @@ pub type Sixteen<T> = [T; 16];
 pub const CELLS: [Sixteen<i32>; 2] =
     [[0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3], [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]];
 
-/// The same for the stamps of a block, in pixels.
-pub const STAMP_CORNERS: [Sixteen<f32>; 2] = [
-    [0.0, 4.0, 8.0, 12.0, 0.0, 4.0, 8.0, 12.0, 0.0, 4.0, 8.0, 12.0, 0.0, 4.0, 8.0, 12.0],
-    [0.0, 0.0, 0.0, 0.0, 4.0, 4.0, 4.0, 4.0, 8.0, 8.0, 8.0, 8.0, 12.0, 12.0, 12.0, 12.0],
-];
-
 /// The column and row of each cell of a 4x4 square, `pitch` apart from `corner`.
 #[inline(always)]
 pub fn cells<S: Simd>(simd: S, corner: [i32; 2], pitch: i32) -> [I<S>; 2] {

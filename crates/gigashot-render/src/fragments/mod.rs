@@ -14,7 +14,7 @@ use self::surfaces::{Met, Seen, UNSEEN};
 use crate::{
     grid::{CELLS, STAMPS, Sixteen, set_bits},
     job::Set,
-    material::{Program, Table},
+    material::Table,
     projection::Projection,
     surface::NormalMatrix,
     visibility::{BACKGROUND, Drawn, Row, SPLIT, Visibility},
@@ -32,7 +32,6 @@ pub struct Queue {
 /// One thread's state for this stage, and its result for the last bin.
 pub struct Fragments<'a> {
     set: &'a Set<'a>,
-    programs: &'a [Program],
     /// The stamps that have no whole packet.
     pub mixed_stamps: Vec<u8>,
     pub surfaces: Vec<Surface>,
@@ -62,7 +61,6 @@ impl<'a> Fragments<'a> {
         let (queues, queue_of) = (vec![Queue::default()], vec![[0; 2]; set.programs.len()]);
         Self {
             set,
-            programs: &set.programs,
             mixed_stamps,
             surfaces,
             tracts: Tracts::default(),
@@ -121,7 +119,7 @@ impl<'a> Fragments<'a> {
             if self.tracts.filled == [u16::MAX; 16] {
                 return;
             }
-            self.sheets.find(visibility, self.programs);
+            self.sheets.find(visibility, &self.set.programs);
             for block in 0..16 {
                 for stamp in set_bits((!self.tracts.filled[block]).into()).map(|cell| 16 * block + cell) {
                     match visibility.buffer.owners[stamp] {

@@ -121,32 +121,21 @@ impl Fragments<'_> {
     pub(super) fn solve<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>) {
         self.prefetch_vertices(visibility);
         outlined!(simd, {
-            // With the room made first, and a push on each way, a surface goes straight from registers to its place.
-            self.frames.reserve(self.met.len());
-            self.surfaces.reserve(self.met.len());
-            for &Met { slot, drawn: index, triangle, fourth, swatch, anchor } in &self.met {
-                let (index, drawn) = (index as usize, &visibility.drawn[index as usize]);
-                let (mesh, matrix) = (drawn.placed.mesh, &self.normal_matrices[index]);
-                let is_lit = !self.programs[mesh.material].material.unlit;
-                let surface = |anchored| Surface { drawn: index, anchored, normals: None, swatch, slot };
-                match drawn.stroke {
-                    None => self.surfaces.push(surface(drawn.anchor(triangle, anchor))),
-                    Some(stroke) => self.surfaces.push(surface(stroke.anchor(
-                        drawn,
-                        &visibility.buffer.slots[slot as usize],
-                        anchor,
-                    ))),
-                }
-                let surface = self.surfaces.last_mut().expect("it was pushed");
-                if drawn.stroke.is_none() {
-                    surface.anchored.cover(&drawn.window.w, fourth);
-                }
-                if is_lit {
-                    surface.normals = Some(surface.anchored.normals(mesh, matrix));
-                }
-                self.frames.push(surface.anchored.frame);
+            for Met { slot, drawn: index, triangle, fourth, swatch, anchor } in self.met.drain(..) {
+                let drawn = &visibility.drawn[index as usize];
+                let anchored = match drawn.stroke {
+                    None => drawn.anchor(triangle, anchor).covering(&drawn.window.w, fourth),
+                    Some(stroke) => stroke.anchor(drawn, &visibility.buffer.slots[slot as usize], anchor),
+                };
+                let (mesh, matrix) = (drawn.placed.mesh, &self.normal_matrices[index as usize]);
+                let normals = if self.set.programs[mesh.material].material.unlit {
+                    None
+                } else {
+                    Some(anchored.normals(mesh, matrix))
+                };
+                self.frames.push(anchored.frame);
+                self.surfaces.push(Surface { drawn: index as usize, anchored, normals, swatch, slot });
             }
-            self.met.clear();
         })
     }
 }

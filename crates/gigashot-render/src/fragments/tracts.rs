@@ -130,7 +130,7 @@ impl Fragments<'_> {
             for spread in buffer.spreads.iter().filter(|spread| spread.count >= least) {
                 let drawn = &visibility.drawn[buffer.slots[spread.slot as usize].drawn as usize];
                 let (material, first) = (drawn.placed.mesh.material, self.tracts.shares.len());
-                if !self.programs[material].may_be_smooth {
+                if !self.set.programs[material].may_be_smooth {
                     continue;
                 }
                 let mut tract = Tract { surface: 0, material, blocks: 0, shown: [0; 16], whole: [0; 16], rim: 0..0 };

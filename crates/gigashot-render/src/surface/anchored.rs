@@ -69,7 +69,7 @@ impl Anchored {
     /// For an anchor that the triangle covers once its corners are snapped. That can be far outside a true sliver,
     /// which then shows what is at its middle.
     #[inline(always)]
-    pub fn cover(&mut self, w: &Form, fourth: Option<[f32; 2]>) {
+    pub fn covering(mut self, w: &Form, fourth: Option<[f32; 2]>) -> Self {
         let at = self.weights[0];
         self.fourth = fourth;
         if !(at.x.min(at.y).min(1.0 - at.x - at.y) > if fourth.is_some() { -1.5 } else { -0.5 } && self.w > 0.0) {
@@ -77,6 +77,7 @@ impl Anchored {
             (self.frame[2], self.frame[3]) = (0.0, 0.0);
             self.w = w.at(self.position()[0]).abs();
         }
+        self
     }
 
     /// The weights of the second and third corner at each corner, in turn. A triangle repeats its last.

@@ -128,7 +128,7 @@ impl Library {
                     .map_err(|error| error.to_string())
             });
         };
-        // Slowest first, and handed out one at a time, so that the threads finish together.
+        // Slowest first, and handed out one at a time, so that the threads finish together. Memory takes time to fill.
         entries.sort_by_key(|(key, entry)| std::cmp::Reverse(images[key.image].decoding_work() + entry.size / 6));
         let waiting = entries.iter().filter(|(_, entry)| entry.texels.get().is_none());
         let waiting = waiting.filter(|_| scratch.as_ref().is_none_or(|scratch| scratch.check().is_ok()));

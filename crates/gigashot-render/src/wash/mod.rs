@@ -13,7 +13,7 @@ use self::fit::{Fit, decoded};
 use crate::{
     Pass,
     fragments::{Layout, Packet, Tract, Tracts},
-    grid::{STAMP_CORNERS, cells, set_bits, stamp_corner},
+    grid::{cells, set_bits, stamp_corner},
     job::{Bin, Job, Purpose},
     material::Role,
     resolve::Film,
@@ -139,8 +139,9 @@ impl Washes {
 fn fill<S: Simd>(simd: S, (fit, is_dark): (&Fit, bool), block: usize, stamps: u32, film: &mut Film) {
     let (corner, centres) = (stamp_corner(16 * block), cells(simd, [0; 2], 1));
     let first = each!(axis in 2 => (centres[axis] + corner[axis]).to_float() + 0.5);
+    let steps = each!(axis in 2 => cells(simd, [0; 2], 4)[axis].to_float().array());
     for cell in set_bits(stamps) {
-        let pixel = each!(axis in 2 => first[axis] + STAMP_CORNERS[axis][cell]);
+        let pixel = each!(axis in 2 => first[axis] + steps[axis][cell]);
         film.set_codes(16 * block + cell, fit.codes(pixel, is_dark));
     }
 }

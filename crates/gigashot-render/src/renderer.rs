@@ -1,6 +1,6 @@
 //! One picture of a stage, as a source of pixels.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use gigashot_image::{Painter, Region, Size, Source};
 use gigashot_lanes::{Isa, dispatch};
@@ -65,17 +65,8 @@ impl<'a> Renderer<'a> {
             unseen -= usize::from(!std::mem::replace(&mut seen[material], true));
         });
         stage.scene().meshes().iter().for_each(|mesh| seen[mesh.material] |= has_looks && mesh.marks.is_some());
-        let meshes = stage.scene().meshes().iter().zip(&stage.shapes);
-        let unlit = Mutex::new(meshes.filter(|(mesh, _)| {
-            seen[mesh.material]
-                && (matches!(settings.style, Style::Unlit) || stage.scene().materials()[mesh.material].unlit)
-        }));
-        let find_seams = || {
-            let next = unlit.lock().ok().and_then(|mut unlit| unlit.next());
-            next.map(|(mesh, shape)| shape.as_ref().map(|shape| shape.seams(mesh))).is_some()
-        };
         let (compiled, outlook) = rayon::join(
-            || material::compile(stage, &projection, &settings.style, &seen, (isa, &find_seams)),
+            || material::compile(stage, &projection, &settings.style, &seen, isa),
             || Outlook::new(stage, &projection, &settings),
         );
         let (mut programs, textures) = compiled?;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use gigashot_scene::{Mesh, Scene};
+use gigashot_scene::{Mesh, Scene, Tangents};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
@@ -29,6 +29,8 @@ pub struct Stage {
     pub(crate) extent: [DVec3; 2],
     pub(crate) textures: Library,
     pub(crate) aspects: Album,
+    /// For each mesh, once a picture has needed them.
+    tangents: Vec<OnceLock<Option<Box<Tangents>>>>,
     /// The lines and points.
     pub(crate) marks: Option<Box<Marks>>,
     /// For each mesh, once a picture has had outlines.
@@ -71,7 +73,8 @@ impl Stage {
         let mut items: Vec<_> = boxes().map(item).collect();
         let (root, _) = Node::build(&mut items, (1, Care::ByArea), &|_, items| Leaf { first: items[0].id, count: 1 });
         let (textures, aspects, adjacency) = Default::default();
-        Self { scene, shapes, root, extent, textures, aspects, marks, adjacency }
+        let tangents = shapes.iter().map(|_| OnceLock::new()).collect();
+        Self { scene, shapes, root, extent, textures, aspects, tangents, marks, adjacency }
     }
 
     /// The scene on the stage.
@@ -83,6 +86,20 @@ impl Stage {
     /// need beyond it go to a scratch file. It never changes a pixel.
     pub fn limit_texture_memory(&self, bytes: Option<u64>) {
         self.textures.limit_memory(bytes);
+    }
+
+    /// Those that a mesh lacks and its material needs. The first call makes them, on the current rayon pool.
+    #[inline]
+    pub(crate) fn tangents(&self, mesh: usize) -> Option<&Tangents> {
+        self.tangents[mesh].get().unwrap_or_else(|| self.generate_tangents(mesh)).as_deref()
+    }
+
+    /// Outside the lock, since a rayon thread that waits may take up another picture.
+    #[cold]
+    fn generate_tangents(&self, index: usize) -> &Option<Box<Tangents>> {
+        let mesh = &self.scene.meshes()[index];
+        let tangents = Tangents::generate(mesh, &self.scene.materials()[mesh.material]).map(Box::new);
+        self.tangents[index].get_or_init(|| tangents)
     }
 
     /// An instance that the tree led to, in a world whose origin is moved to `origin`.

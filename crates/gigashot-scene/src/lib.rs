@@ -55,4 +55,5 @@ pub use loading::{Choice, Choices, Loading};
 pub use material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
 pub use mesh::{Marks, Mesh};
 pub use scene::{Camera, Cone, Instance, Lamp, Lens, Node, Scene, Sun};
+pub use tangents::Tangents;
 pub use transform::Transform;

@@ -30,7 +30,7 @@ pub struct Mesh {
     pub marks: Option<Marks>,
     /// Without them, or where they are zero, faces are flat. Lines and points are not lit without them.
     pub normals: Option<Array<[f32; 3]>>,
-    /// The direction of rising U, and the sign of the bitangent.
+    /// The direction of rising U, and the sign of the bitangent. Without them, see [`crate::Tangents`].
     pub tangents: Option<Array<[f32; 4]>>,
     /// Two sets of texture coordinates.
     pub uvs: [Option<Array<[f32; 2]>>; 2],

@@ -116,14 +116,12 @@ fn read(path: &Path, loading: &Loading) -> Result<Scene> {
 }
 
 fn import(format: Format, file: Array<u8>, files: SideFiles, loading: &Loading) -> Result<Scene> {
-    let mut scene = match format {
+    match format {
         Format::Gltf => gltf::import(file, files, loading),
         Format::Obj => obj::import(file, files),
         Format::Ply => ply::import(file, files),
         Format::Stl => stl::import(file, files),
         Format::Las => las::import(file, files),
         Format::Fbx => fbx::import(file, files),
-    }?;
-    scene.generate_tangents();
-    Ok(scene)
+    }
 }

@@ -8,13 +8,12 @@ mod outlook;
 mod pairs;
 mod poses;
 
-use gigashot_scene::Scene;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 pub use outlook::{Album, Outlook};
 use rayon::prelude::*;
 
 use self::exposed::Keep;
-use crate::{geometry::Shape, stage::Placed};
+use crate::{Stage, geometry::Shape, stage::Placed};
 
 /// Trees count depth for this much less, so they divide triangles across the direction first.
 const FLATTENING: f64 = 0.25;
@@ -62,13 +61,14 @@ pub struct Aspects {
 }
 
 impl Aspects {
-    fn new(scene: &Scene, gaze: Gaze) -> Self {
+    fn new(stage: &Stage, gaze: Gaze) -> Self {
+        let scene = stage.scene();
         let groups = poses::groups(scene, &gaze);
         let mut of_instance = vec![u32::MAX; if groups.is_empty() { 0 } else { scene.instances().len() }];
         for (index, group) in (0..).zip(&groups) {
             group.iter().for_each(|&number| of_instance[number as usize] = index);
         }
-        let all = groups.par_iter().with_max_len(1).map(|group| Aspect::new(scene, group[0] as usize, gaze)).collect();
+        let all = groups.par_iter().with_max_len(1).map(|group| Aspect::new(stage, group[0] as usize, gaze)).collect();
         Self { all, of_instance }
     }
 
@@ -82,8 +82,8 @@ impl Aspects {
 }
 
 impl Aspect {
-    fn new(scene: &Scene, instance: usize, gaze: Gaze) -> Self {
-        let instance = &scene.instances()[instance];
+    fn new(stage: &Stage, instance: usize, gaze: Gaze) -> Self {
+        let (scene, instance) = (stage.scene(), &stage.scene().instances()[instance]);
         let (mesh, turn) = (&scene.meshes()[instance.mesh], gaze.turn(&instance.world_from_mesh));
         let point = |&vertex: &u32| turn * Vec3::from(mesh.positions[vertex as usize]).as_dvec3();
         let mut points = Vec::from_iter(mesh.triangles.as_flattened().iter().map(point));
@@ -102,7 +102,7 @@ impl Aspect {
         };
         let rings = pairs::join(&points, &shown, |ring| match gaze.viewer {
             Viewer::Sun => pairs::as_caster(&points, ring),
-            _ => pairs::as_surface(mesh, &points, ring),
+            _ => pairs::as_surface((mesh, stage.tangents(instance.mesh)), &points, ring),
         });
         let flat = DVec3::new(1.0, 1.0, if gaze.viewer == Viewer::Perspective { 1.0 } else { FLATTENING });
         let (mut shape, rings) = Shape::of_rings(mesh, &rings, |corner| points[corner] * flat);

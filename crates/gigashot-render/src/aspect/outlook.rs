@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use gigashot_scene::Scene;
 use glam::{DMat3, DVec3};
 
 use super::{Aspects, Gaze, Viewer};
@@ -28,7 +27,7 @@ impl Outlook {
         // The larger a triangle, the more it saves.
         let side = (pixels / triangles.sum::<usize>().max(1) as f64).sqrt();
         let least_uses = ((COST / (1.0 + 2.0 * side)).ceil() as usize).next_power_of_two();
-        let get = |axes, viewer| stage.aspects.get(scene, Gaze { axes, viewer, least_uses });
+        let get = |axes, viewer| stage.aspects.get(stage, Gaze { axes, viewer, least_uses });
         let [across, down] = projection.pixel_steps.map(DVec3::normalize);
         let suns = settings.shining_suns().filter(|_| settings.has_hard_shadows());
         let (eye, suns) = rayon::join(
@@ -52,10 +51,10 @@ pub struct Album(Mutex<Vec<(Gaze, Arc<Aspects>)>>);
 
 impl Album {
     /// Makes them outside the lock, since a rayon thread that waits may take up another picture.
-    fn get(&self, scene: &Scene, gaze: Gaze) -> Arc<Aspects> {
+    fn get(&self, stage: &Stage, gaze: Gaze) -> Arc<Aspects> {
         let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let found = kept().extract_if(.., |(known, _)| *known == gaze).next();
-        let aspects = found.map_or_else(|| Arc::new(Aspects::new(scene, gaze)), |(_, aspects)| aspects);
+        let aspects = found.map_or_else(|| Arc::new(Aspects::new(stage, gaze)), |(_, aspects)| aspects);
         let mut kept = kept();
         kept.truncate(KEPT - 1);
         kept.insert(0, (gaze, Arc::clone(&aspects)));

@@ -1,7 +1,7 @@
 //! Joins triangles into flat, convex quadrilaterals, which spares all later stages their diagonals.
 
-use gigashot_scene::Mesh;
-use glam::{DVec2, DVec3, Vec3, Vec4};
+use gigashot_scene::{Mesh, Tangents};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
 /// A corner of the mesh: three times its triangle, plus its place there.
 pub type Corner = usize;
@@ -73,7 +73,7 @@ pub fn as_caster(points: &[DVec3], ring: Ring) -> Option<Ring> {
 }
 
 /// For the eye: the larger triangle comes first, and its attributes must hold on the other too.
-pub fn as_surface(mesh: &Mesh, points: &[DVec3], ring: Ring) -> Option<Ring> {
+pub fn as_surface((mesh, generated): (&Mesh, Option<&Tangents>), points: &[DVec3], ring: Ring) -> Option<Ring> {
     let [a, b, c, d] = ring.map(|corner| points[corner]);
     let is_larger = (b - a).cross(c - a).length_squared() >= (d - a).cross(c - a).length_squared();
     let ring = if is_larger { ring } else { [step(ring[3], 2), ring[3], step(ring[3], 1), ring[1]] };
@@ -84,16 +84,20 @@ pub fn as_surface(mesh: &Mesh, points: &[DVec3], ring: Ring) -> Option<Ring> {
         return None;
     }
     let vertex = |corner: Corner| mesh.triangles.as_flattened()[corner] as usize;
-    let holds = |value: &dyn Fn(usize) -> Vec4, tolerance: f32| {
-        let [a, b, c] = each!(at in 3 => value(vertex(ring[at])));
+    let holds = |value: &dyn Fn(Corner) -> Vec4, tolerance: f32| {
+        let [a, b, c] = each!(at in 3 => value(ring[at]));
         let expected = [a + (b - a) * weights.x as f32 + (c - a) * weights.y as f32, a, c];
-        (0..3).all(|by| value(vertex(step(ring[3], by))).abs_diff_eq(expected[by], tolerance))
+        (0..3).all(|by| value(step(ring[3], by)).abs_diff_eq(expected[by], tolerance))
     };
-    let is_even =
-        mesh.uvs.iter().flatten().all(|uvs| holds(&|at| Vec4::new(uvs[at][0], uvs[at][1], 0.0, 0.0), UV_TOLERANCE))
-            && mesh.normals.iter().all(|normals| holds(&|at| Vec3::from(normals[at]).extend(0.0), TOLERANCE))
-            && mesh.tangents.iter().all(|tangents| holds(&|at| tangents[at].into(), TOLERANCE))
-            && (!mesh.has_colours() || holds(&|at| mesh.colour(at).into(), TOLERANCE));
+    let is_even = mesh
+        .uvs
+        .iter()
+        .flatten()
+        .all(|uvs| holds(&|at| (Vec2::from(uvs[vertex(at)]), Vec2::ZERO).into(), UV_TOLERANCE))
+        && mesh.normals.iter().all(|normals| holds(&|at| Vec3::from(normals[vertex(at)]).extend(0.0), TOLERANCE))
+        && mesh.tangents.iter().all(|tangents| holds(&|at| tangents[vertex(at)].into(), TOLERANCE))
+        && generated.is_none_or(|tangents| holds(&|at| tangents.at(at / 3)[at % 3].into(), TOLERANCE))
+        && (!mesh.has_colours() || holds(&|at| mesh.colour(vertex(at)).into(), TOLERANCE));
     is_even.then_some(ring)
 }
 

@@ -16,6 +16,8 @@ use crate::{
 pub struct Surface {
     /// Index into the drawn instances.
     pub drawn: usize,
+    /// Its number in the mesh.
+    pub triangle: u32,
     pub anchored: Anchored,
     /// At its corners, in the world; `None` if it is unlit.
     pub normals: Option<[Vec3; 3]>,
@@ -134,7 +136,7 @@ impl Fragments<'_> {
                     Some(anchored.normals(mesh, matrix))
                 };
                 self.frames.push(anchored.frame);
-                self.surfaces.push(Surface { drawn: index as usize, anchored, normals, swatch, slot });
+                self.surfaces.push(Surface { drawn: index as usize, triangle, anchored, normals, swatch, slot });
             }
         })
     }

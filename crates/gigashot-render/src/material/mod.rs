@@ -1,5 +1,6 @@
 //! Materials bound to decoded textures, with the work that each one needs worked out.
 
+mod chores;
 mod styles;
 mod swatches;
 
@@ -10,11 +11,12 @@ use gigashot_scene::{AlphaMode, Layers, Material, Sampler, Texture, Wrap};
 use glam::DVec2;
 use rayon::prelude::*;
 
+use self::chores::{Chores, Needs};
 pub use self::swatches::{Swatch, Swatches, Table};
 use crate::{
     Stage, Style,
     projection::Projection,
-    texture::{Chore, Content, ScratchError, Texels, Textures},
+    texture::{Content, ScratchError, Texels, Textures},
 };
 
 /// What a map is for. The order is that of [`Program::maps`].
@@ -161,23 +163,34 @@ fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; 
     ]
 }
 
+/// See [`Program::is_sheet`].
+fn is_sheet(material: &Material, is_ramped: bool, has_colours: bool) -> bool {
+    material.unlit && !is_ramped && !has_colours
+}
+
 /// A program for each material. Decodes, in parallel, the textures of the materials that are `seen`.
 pub fn compile(
     stage: &Stage,
     projection: &Projection,
     style: &Style,
     seen: &[bool],
-    (isa, chore): (Isa, Chore<'_>),
+    isa: Isa,
 ) -> Result<(Vec<Program>, Textures), ScratchError> {
     let scene = stage.scene();
     let all =
         || scene.materials().par_iter().with_min_len(256).map(|material| styles::styled(material, style)).zip(seen);
-    let uses: Vec<_> =
-        all().map(|((material, _), &seen)| textures(&material, seen).into_iter().flatten().collect()).collect();
-    let loaded = stage.textures.load(stage, projection, &uses, (isa, chore))?;
-
-    let mut has_colours = vec![false; uses.len()];
+    let mut has_colours = vec![false; seen.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());
+    let wants = |(((material, is_ramped), &seen), &has_colours): (((Material, bool), &bool), &bool)| {
+        let (tangents, seams) = (material.tangent_uv_set().is_some(), is_sheet(&material, is_ramped, has_colours));
+        let needs = if seen { Needs { tangents, seams } } else { Needs::default() };
+        (Vec::from_iter(textures(&material, seen).into_iter().flatten()), needs)
+    };
+    let (uses, needs): (Vec<_>, Vec<_>) = all().zip(&has_colours).map(wants).unzip();
+    let chores = Chores::new(stage, &needs);
+    let loaded = stage.textures.load(stage, projection, &uses, (isa, &|| chores.do_one()))?;
+    chores.finish();
+
     let programs = all().zip(has_colours).map(|((material, &seen), has_colours)| {
         let found = textures(&material.0, seen)
             .map(|map| map.and_then(|(texture, content)| Some((texture, loaded.get(&texture, content)?))));
@@ -247,7 +260,7 @@ impl Program {
         // An unlit texture is reproduced to the last bit.
         let free_maps = usize::from(!material.unlit || material.flat_colour.is_some());
         Self {
-            is_sheet: material.unlit && !is_ramped && !has_colours,
+            is_sheet: is_sheet(&material, is_ramped, has_colours),
             may_be_smooth: !is_layered && !is_ramped && maps[free_maps..].iter().all(Option::is_none),
             map_count: maps.iter().rposition(Option::is_some).map_or(0, |last| last + 1),
             material,

@@ -4,7 +4,7 @@ use gigashot_lanes::{Simd, outlined};
 use glam::{DVec3, Vec3, Vec4};
 
 use crate::{
-    Pass,
+    Pass, Stage,
     fragments::Surface,
     job::Bin,
     material::{Channel, Clarity, ROLES},
@@ -79,7 +79,7 @@ impl Attributes {
                 put(&mut self.flats, index, None);
                 if let Some(channel) = &program.tangent_channel {
                     let matrix = &bin.fragments.normal_matrices[surface.drawn];
-                    let corners = tangents(surface, placed, matrix, channel);
+                    let corners = tangents(bin.job.set.stage, surface, placed, matrix, channel);
                     put(&mut self.tangents, index, anchored.plane(corners));
                     self.flats[index] = surface.normals.and_then(|normals| flat(normals, corners));
                 }
@@ -126,13 +126,26 @@ fn constants(bin: Bin<'_, '_>, placed: &Placed<'_>) -> [f32; 4] {
 /// At each corner, the direction of rising U and the sign that makes normal x tangent point up the image. On a back
 /// face the whole frame is reversed, as glTF says of the normal that it gives.
 #[inline(always)]
-fn tangents(surface: &Surface, placed: &Placed<'_>, matrix: &NormalMatrix, channel: &Channel) -> [Vec4; 3] {
+fn tangents(
+    stage: &Stage,
+    surface: &Surface,
+    placed: &Placed<'_>,
+    matrix: &NormalMatrix,
+    channel: &Channel,
+) -> [Vec4; 3] {
     let anchored = &surface.anchored;
     let side = if anchored.is_back(matrix) { -1.0 } else { 1.0 };
     let mirror = if matrix.is_mirrored { -1.0 } else { 1.0 };
     let to_world = |tangent: glam::DVec3| (placed.transform.matrix3 * tangent).unit().as_vec3() * side;
-    if let (Some(given), Some(_)) = (&placed.mesh.tangents, &placed.mesh.normals) {
-        let (given, turn) = (anchored.corners(given), matrix.turn * side);
+    let given = match &placed.mesh.tangents {
+        Some(given) => placed.mesh.normals.is_some().then(|| anchored.corners(given)),
+        None => {
+            let generated = stage.tangents(stage.scene().instances()[placed.instance as usize].mesh);
+            generated.map(|tangents| tangents.at(surface.triangle as usize))
+        }
+    };
+    if let Some(given) = given {
+        let turn = matrix.turn * side;
         return each!(corner in 3 => {
             let [x, y, z, sign] = given[corner];
             (turn * Vec3::new(x, y, z)).unit().extend(if sign < 0.0 { -mirror * side } else { mirror * side })

@@ -20,7 +20,7 @@ mod texels;
 mod words;
 
 pub use alpha::AlphaMap;
-pub use library::{Chore, Library, Textures};
+pub use library::{Library, Textures};
 pub use reader::Reader;
 pub use scratch::ScratchError;
 pub use spot::Spot;

@@ -12,7 +12,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use self::shares::Shares;
-use crate::{Array, Material, Mesh, Scene};
+use crate::{Array, Material, Mesh};
 
 /// Items in one task, and in one round of tasks.
 const TASK: usize = 1 << 10;
@@ -31,59 +31,69 @@ struct Vertices<'a> {
 /// if there are none.
 type Sums = [[f32; 4]; 2];
 
-impl Scene {
-    /// Gives MikkTSpace tangents to the meshes that have normals and UVs but no tangents, and whose materials have a
-    /// normal map or anisotropy. Opening a file does this. Without them, each triangle has one tangent of its own.
-    pub fn generate_tangents(&mut self) {
-        let materials = &self.materials;
-        let made = self.meshes.par_iter_mut().with_max_len(64).map(|mesh| {
-            with_tangents(mesh, &materials[mesh.material]).map(|with_tangents| *mesh = with_tangents).is_some()
-        });
-        self.edited |= made.reduce(|| false, |a, b| a | b);
-    }
+/// MikkTSpace tangents for a mesh that has none. The renderer makes them when a picture first needs them.
+#[derive(Clone, Debug)]
+pub struct Tangents {
+    values: Vec<[f32; 4]>,
+    /// The mesh's, as indices into those.
+    triangles: Array<[u32; 3]>,
 }
 
-fn with_tangents(mesh: &Mesh, material: &Material) -> Option<Mesh> {
-    let set = material.tangent_uv_set().filter(|_| mesh.tangents.is_none() && !mesh.triangles.is_empty())?;
-    mesh.normals.as_ref().and(mesh.uvs[set].as_ref())?;
-    let mesh = without_spare_vertices(mesh);
-    let map = material.normal_map.or(material.layers.clearcoat_normal.map);
-    let vertices = Vertices {
-        positions: &mesh.positions,
-        normals: mesh.normals.as_ref()?,
-        uvs: mesh.uvs[set].as_ref()?,
-        to_map: map.map_or([[1.0, 0.0], [0.0, 1.0]], |map| map.transform.map(|[u, v, _]| [u as f32, v as f32])),
-    };
-    let ((mut sums, mirrored), twins) = rayon::join(|| sum(&vertices, &mesh.triangles), || twins::find(&vertices));
-    join_twins(&mut sums, &twins);
-
-    let tangent = |vertex: usize, is_mirrored: bool| {
-        let any = || Vec3::from(vertices.normals[vertex]).normalize_or(Vec3::Z).any_orthonormal_vector();
-        let Vec3 { x, y, z } =
-            Vec3::from_slice(&sums[vertex][usize::from(is_mirrored)]).try_normalize().unwrap_or_else(any);
-        [x, y, z, if is_mirrored { -1.0 } else { 1.0 }]
-    };
-    // A vertex on a mirror's seam serves the plain side, and a copy of it serves the other.
-    let is_seam = |vertex: u32| sums[vertex as usize].iter().all(|sum| sum[3] != 0.0);
-    let count = sums.len() as u32;
-    let seam: Vec<u32> = (0..count).filter(|&vertex| is_seam(vertex)).collect();
-    u32::try_from(sums.len() + seam.len()).ok()?;
-    let own = sums.par_iter().enumerate().with_min_len(TASK).map(|(vertex, [plain, mirrored])| {
-        // One that only triangles without area use goes by its twins.
-        tangent(vertex, plain[3] == 0.0 && (mirrored[3] != 0.0 || (*plain == [0.0; 4] && *mirrored != [0.0; 4])))
-    });
-    let copies = seam.par_iter().map(|&vertex| tangent(vertex as usize, true));
-    let tangents = Some(own.chain(copies).collect::<Vec<[f32; 4]>>().into());
-    if seam.is_empty() {
-        return Some(Mesh { tangents, ..mesh });
+impl Tangents {
+    /// `None` unless the mesh has triangles, normals and UVs but no tangents, and the material has a normal map or
+    /// anisotropy. Works on rayon's current pool.
+    pub fn generate(mesh: &Mesh, material: &Material) -> Option<Self> {
+        let set = material.tangent_uv_set().filter(|_| mesh.tangents.is_none() && !mesh.triangles.is_empty())?;
+        let (mut positions, mut triangles) = (mesh.positions.clone(), mesh.triangles.clone());
+        let (mut normals, mut uvs) = (mesh.normals.clone()?, mesh.uvs[set].clone()?);
+        // Many meshes may share one large array of vertices, and each must pay for its own alone.
+        if positions.len() > mesh.corner_count() {
+            let used;
+            (used, triangles) = renumbered(&triangles);
+            (positions, normals, uvs) = (pick(&positions, &used), pick(&normals, &used), pick(&uvs, &used));
+        }
+        let map = material.normal_map.or(material.layers.clearcoat_normal.map);
+        let to_map = map.map_or([[1.0, 0.0], [0.0, 1.0]], |map| map.transform.map(|[u, v, _]| [u as f32, v as f32]));
+        Self::of(&Vertices { positions: &positions, normals: &normals, uvs: &uvs, to_map }, triangles)
     }
-    let copy = |vertex: u32| {
-        if is_seam(vertex) { count + seam.partition_point(|&other| other < vertex) as u32 } else { vertex }
-    };
-    let triangles = mesh.triangles.par_iter().zip(&mirrored).with_min_len(TASK);
-    let triangles = triangles.map(|(&corners, &is_mirrored)| if is_mirrored { corners.map(copy) } else { corners });
-    let kept: Vec<u32> = (0..count).chain(seam.iter().copied()).collect();
-    Some(Mesh { tangents, ..rebuilt(&mesh, &kept, triangles.collect()) })
+
+    /// At each corner of a triangle, the direction of rising U and the sign of the bitangent.
+    #[inline]
+    pub fn at(&self, triangle: usize) -> [[f32; 4]; 3] {
+        let [a, b, c] = self.triangles[triangle];
+        [self.values[a as usize], self.values[b as usize], self.values[c as usize]]
+    }
+
+    fn of(vertices: &Vertices<'_>, triangles: Array<[u32; 3]>) -> Option<Self> {
+        let ((mut sums, mirrored), twins) = rayon::join(|| sum(vertices, &triangles), || twins::find(vertices));
+        join_twins(&mut sums, &twins);
+
+        let tangent = |vertex: usize, is_mirrored: bool| {
+            let any = || Vec3::from(vertices.normals[vertex]).normalize_or(Vec3::Z).any_orthonormal_vector();
+            let Vec3 { x, y, z } =
+                Vec3::from_slice(&sums[vertex][usize::from(is_mirrored)]).try_normalize().unwrap_or_else(any);
+            [x, y, z, if is_mirrored { -1.0 } else { 1.0 }]
+        };
+        // A vertex on a mirror's seam serves the plain side, and a copy of it serves the other.
+        let is_seam = |vertex: u32| sums[vertex as usize].iter().all(|sum| sum[3] != 0.0);
+        let count = sums.len() as u32;
+        let seam: Vec<u32> = (0..count).filter(|&vertex| is_seam(vertex)).collect();
+        u32::try_from(sums.len() + seam.len()).ok()?;
+        let own = sums.par_iter().enumerate().with_min_len(TASK).map(|(vertex, [plain, mirrored])| {
+            // One that only triangles without area use goes by its twins.
+            tangent(vertex, plain[3] == 0.0 && (mirrored[3] != 0.0 || (*plain == [0.0; 4] && *mirrored != [0.0; 4])))
+        });
+        let values = own.chain(seam.par_iter().map(|&vertex| tangent(vertex as usize, true))).collect();
+        if seam.is_empty() {
+            return Some(Self { values, triangles });
+        }
+        let copy = |vertex: u32| {
+            if is_seam(vertex) { count + seam.partition_point(|&other| other < vertex) as u32 } else { vertex }
+        };
+        let triangles = triangles.par_iter().zip(&mirrored).with_min_len(TASK);
+        let triangles = triangles.map(|(&corners, &is_mirrored)| if is_mirrored { corners.map(copy) } else { corners });
+        Some(Self { values, triangles: triangles.collect::<Vec<_>>().into() })
+    }
 }
 
 /// Each vertex's sums, and whether each triangle is mirrored.
@@ -131,30 +141,16 @@ fn join_twins(sums: &mut [Sums], twins: &[[u32; 2]]) {
     each(|first, twin| *twin = *first);
 }
 
-/// Many meshes may share one large array of vertices, and each must pay for its own alone.
-fn without_spare_vertices(mesh: &Mesh) -> Mesh {
-    if mesh.positions.len() <= mesh.corner_count() {
-        return mesh.clone();
-    }
-    let mut kept = mesh.triangles.as_flattened().to_vec();
-    kept.par_sort_unstable();
-    kept.dedup();
-    let renumber = |corners: &[u32; 3]| corners.map(|vertex| kept.partition_point(|&other| other < vertex) as u32);
-    rebuilt(mesh, &kept, mesh.triangles.par_iter().with_min_len(TASK).map(renumber).collect())
+/// The vertices that are used, and the triangles as indices into those.
+fn renumbered(triangles: &[[u32; 3]]) -> (Vec<u32>, Array<[u32; 3]>) {
+    let mut used = triangles.as_flattened().to_vec();
+    used.par_sort_unstable();
+    used.dedup();
+    let renumber = |corners: &[u32; 3]| corners.map(|vertex| used.partition_point(|&other| other < vertex) as u32);
+    let triangles: Vec<_> = triangles.par_iter().with_min_len(TASK).map(renumber).collect();
+    (used, triangles.into())
 }
 
-/// The mesh with these of its vertices, and triangles that index them.
-fn rebuilt(mesh: &Mesh, kept: &[u32], triangles: Vec<[u32; 3]>) -> Mesh {
-    fn pick<T: Copy + Send + Sync + 'static>(values: &Array<T>, kept: &[u32]) -> Array<T> {
-        kept.par_iter().with_min_len(ROUND).map(|&vertex| values[vertex as usize]).collect::<Vec<T>>().into()
-    }
-    Mesh {
-        positions: pick(&mesh.positions, kept),
-        triangles: triangles.into(),
-        normals: mesh.normals.as_ref().map(|normals| pick(normals, kept)),
-        uvs: mesh.uvs.each_ref().map(|uvs| uvs.as_ref().map(|uvs| pick(uvs, kept))),
-        colours: mesh.colours.as_ref().map(|colours| pick(colours, kept)),
-        srgb_colours: mesh.srgb_colours.as_ref().map(|colours| pick(colours, kept)),
-        ..mesh.clone()
-    }
+fn pick<T: Copy + Send + Sync + 'static>(values: &[T], vertices: &[u32]) -> Array<T> {
+    vertices.par_iter().with_min_len(ROUND).map(|&vertex| values[vertex as usize]).collect::<Vec<T>>().into()
 }

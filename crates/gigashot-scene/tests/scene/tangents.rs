@@ -1,27 +1,21 @@
 //! Generated tangents.
 
-use gigashot_scene::{Material, Mesh, Scene};
+use gigashot_scene::{Material, Mesh, Scene, Tangents};
 use glam::{Vec3, Vec4};
 use serde_json::json;
 
 use crate::support::*;
 
-fn generated(mesh: Mesh) -> Mesh {
-    let mut scene = Scene::default();
+/// For each corner.
+fn generated(mesh: &Mesh) -> Vec<Vec4> {
     let mut brushed = Material::default();
     brushed.layers.anisotropy = 1.0.into();
-    let material = scene.add_material(brushed).unwrap();
-    scene.add_mesh(Mesh { material, tangents: None, ..mesh }).unwrap();
-    scene.generate_tangents();
-    scene.meshes()[0].clone()
+    let tangents = Tangents::generate(&Mesh { tangents: None, ..mesh.clone() }, &brushed).unwrap();
+    (0..mesh.triangles.len()).flat_map(|triangle| tangents.at(triangle)).map(Vec4::from).collect()
 }
 
-fn at_corners(mesh: &Mesh) -> Vec<Vec4> {
-    mesh.triangles
-        .as_flattened()
-        .iter()
-        .map(|&vertex| mesh.tangents.as_ref().unwrap()[vertex as usize].into())
-        .collect()
+fn given(mesh: &Mesh) -> impl Iterator<Item = Vec4> {
+    mesh.triangles.as_flattened().iter().map(|&vertex| mesh.tangents.as_ref().unwrap()[vertex as usize].into())
 }
 
 /// A bumpy sheet whose UVs are uneven, and mirrored about its middle.
@@ -47,10 +41,8 @@ fn they_agree_with_meshoptimizers_mikktspace_across_a_mirror() {
     let upward = Vec::from_iter(mesh.uvs[0].as_ref().unwrap().iter().map(|&[u, v]| [u, -v]));
     let (normals, options) = (mesh.normals.as_ref().unwrap(), meshopt::TangentOptions::Compatible);
     let theirs = meshopt::generate_tangents(mesh.indices(), &mesh.positions, normals, &upward, options);
-    let ours = generated(mesh.clone());
-    assert!(ours.corners(0..usize::MAX).eq(mesh.corners(0..usize::MAX)));
-    assert_eq!(ours.positions.len(), 201 * 202);
-    assert!(at_corners(&ours).iter().zip(theirs).all(|(ours, theirs)| ours.distance(theirs.into()) < 1e-3));
+    assert_eq!(theirs.len(), mesh.corner_count());
+    assert!(generated(&mesh).iter().zip(theirs).all(|(ours, theirs)| ours.distance(theirs.into()) < 1e-3));
 }
 
 #[test]
@@ -66,11 +58,7 @@ fn neither_indexing_nor_spare_vertices_nor_threads_change_them() {
         ..Mesh::new(spread(&mesh.positions, &mesh), triangles, 0)
     };
     let on = |threads, mesh: &Mesh| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| at_corners(&generated(mesh.clone())))
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| generated(mesh))
     };
     assert!(on(1, &soup) == on(5, &soup));
     assert!(on(2, &soup).iter().zip(on(2, &mesh)).all(|(a, b)| a.distance(b) < 1e-5));
@@ -80,8 +68,7 @@ fn neither_indexing_nor_spare_vertices_nor_threads_change_them() {
 fn they_agree_with_an_exporters() {
     let Some(corpus) = gigashot_testkit::corpus() else { return };
     let scene = Scene::open(corpus.join("gltf/FlightHelmet/FlightHelmet.gltf")).unwrap();
-    let pairs =
-        scene.meshes().iter().flat_map(|mesh| at_corners(mesh).into_iter().zip(at_corners(&generated(mesh.clone()))));
+    let pairs = scene.meshes().iter().flat_map(|mesh| given(mesh).zip(generated(mesh)));
     let close = Vec::from_iter(pairs.map(|(theirs, ours)| theirs.distance(ours) < 0.1));
     let share = close.iter().filter(|&&close| close).count() as f64 / close.len() as f64;
     assert!(share > 0.95, "{share}");
@@ -95,7 +82,8 @@ fn a_file_gets_them_where_its_material_needs_them() {
         gltf.attribute("NORMAL", &[[0.0_f32, 0.0, 1.0]; 3], FLOAT, "VEC3");
         gltf.attribute("TEXCOORD_0", &uvs, FLOAT, "VEC2");
         gltf.json["materials"][0] = material;
-        gltf.open().unwrap().meshes()[0].tangents.as_ref().map(|tangents| tangents[0])
+        let scene = gltf.open().unwrap();
+        Tangents::generate(&scene.meshes()[0], &scene.materials()[0]).map(|tangents| tangents.at(0)[0])
     };
     let upright = [[0.0, 1.0], [1.0, 1.0], [0.0, 0.0]];
     assert_eq!(tangent(json!({"emissiveTexture": {"index": 0}}), upright), None);

@@ -18,12 +18,7 @@ impl Scene {
 
     /// Adds a material and returns its index. Its images must be in the scene.
     pub fn add_material(&mut self, mut material: Material) -> Result<usize> {
-        require!(material.has_finite_factors(), "material {:?} has a factor that is not finite", material.name);
-        for map in material.maps_mut() {
-            known("image", map.image, &self.images)?;
-            require!(map.uv_set < 2, "a map uses UV set {}, but a mesh has only sets 0 and 1", map.uv_set);
-            require!(map.transform.as_flattened().iter().all(|n| n.is_finite()), "a map's transform is not finite");
-        }
+        check_material(&mut material, &self.images)?;
         self.edited = true;
         Ok(push(&mut self.materials, material))
     }
@@ -178,6 +173,16 @@ impl Scene {
 pub(crate) fn push<T>(list: &mut Vec<T>, item: T) -> usize {
     list.push(item);
     list.len() - 1
+}
+
+pub(crate) fn check_material(material: &mut Material, images: &[Image]) -> Result<()> {
+    require!(material.has_finite_factors(), "material {:?} has a factor that is not finite", material.name);
+    for map in material.maps_mut() {
+        known("image", map.image, images)?;
+        require!(map.uv_set < 2, "a map uses UV set {}, but a mesh has only sets 0 and 1", map.uv_set);
+        require!(map.transform.as_flattened().iter().all(|n| n.is_finite()), "a map's transform is not finite");
+    }
+    Ok(())
 }
 
 pub(crate) fn check_instance_count(count: usize) -> Result<()> {

@@ -59,6 +59,10 @@ impl<'a> Accessors<'a> {
         Self { document, views, budget, made: document.accessors.iter().map(|_| Mutex::default()).collect() }
     }
 
+    pub fn free(self) {
+        super::free(self.made);
+    }
+
     /// Two threads may both make the value: waiting for the other could deadlock, since `make` runs rayon tasks.
     pub fn once<T: Clone + Send + 'static>(
         &self,

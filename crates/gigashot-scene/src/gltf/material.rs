@@ -1,16 +1,23 @@
 //! Materials, their textures and their images. Only those that are used are read.
 
-use std::collections::HashMap;
+use rayon::prelude::*;
 
 use super::{
     Importer, layers,
-    schema::{self, Map, TextureInfo, Whole},
+    schema::{self, Map, Primitive, TextureInfo, Whole},
     uri,
 };
-use crate::{AlphaMode, Error, Filter, Image, Material, Sampler, Texture, Wrap, error::Result};
+use crate::{
+    AlphaMode, Error, Filter, Image, Material, Sampler, Texture, Wrap,
+    build::{check_material, push},
+    error::Result,
+};
+
+/// The fewest materials that are worth a task.
+const TASK: usize = 256;
 
 /// A material in the scene, and what it asks of a primitive.
-#[derive(Clone)]
+#[derive(Default)]
 pub struct Slot {
     pub index: usize,
     /// The `TEXCOORD` sets that become the mesh's first and second.
@@ -18,67 +25,57 @@ pub struct Slot {
     pub needs_tangents: bool,
 }
 
-/// What has been read already, by its index in the file.
-#[derive(Default)]
-pub struct Known {
-    materials: HashMap<Option<usize>, Slot>,
-    images: HashMap<usize, Option<usize>>,
+/// The materials that are used.
+pub struct Slots {
+    slots: Vec<Slot>,
+    /// For the default material and then each of the file's, an index into those.
+    places: Vec<Option<usize>>,
 }
 
-impl Importer<'_> {
-    /// The material with this index, or the default one.
-    pub(super) fn material(&mut self, index: Option<Whole>) -> Result<Slot> {
-        let key = index.map(|index| index.0);
-        if let Some(slot) = self.known.materials.get(&key) {
-            return Ok(slot.clone());
-        }
-        let mut uv_sets = Vec::new();
-        let material = match index {
-            Some(index) => self.read_material(index.of("material", &self.document.materials)?, &mut uv_sets)?,
-            None => Material::default(),
-        };
-        let needs_tangents = material.tangent_uv_set().is_some();
-        if needs_tangents && uv_sets.is_empty() {
-            uv_sets.push(0);
-        }
-        let slot = Slot { index: self.scene.add_material(material).map_err(Error::damaged)?, uv_sets, needs_tangents };
-        self.known.materials.insert(key, slot.clone());
-        Ok(slot)
+impl Slots {
+    pub fn of(&self, primitive: &Primitive) -> &Slot {
+        &self.slots[self.places[place(primitive)].expect("every shown primitive's material was read")]
     }
+}
 
-    fn read_material(&mut self, source: &schema::Material, uv_sets: &mut Vec<usize>) -> Result<Material> {
-        let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
-        let (unlit, emission) = (extensions.unlit.is_some(), extensions.emission.emissive_strength.unwrap_or(1.0));
-        let share = |factor: Option<f32>| factor.map_or(1.0, layers::share);
-        let mut map = |info: &Map| info.as_ref().map_or(Ok(None), |info| self.texture(info, uv_sets));
-        // Metal and roughness are then only a fallback for other readers.
-        let glossy = extensions.specular_glossiness.as_ref().filter(|_| !unlit);
-        let (colour, colour_map) = glossy.map_or((pbr.base_color_factor, &pbr.base_color_texture), |glossy| {
-            (glossy.diffuse_factor, &glossy.diffuse_texture)
+fn place(primitive: &Primitive) -> usize {
+    primitive.material.map_or(0, |index| index.0 + 1)
+}
+
+impl<'a> Importer<'a> {
+    /// Gives the scene the materials of these primitives, in the order of their first use.
+    pub(super) fn read_materials(&mut self, primitives: impl Iterator<Item = &'a Primitive>) -> Result<Slots> {
+        let (all, default) = (&self.document.materials, schema::Material::default());
+        let (mut places, mut used) = (vec![None; all.len() + 1], Vec::new());
+        for primitive in primitives {
+            let source = primitive.material.map_or(Ok(&default), |index| index.of("material", all))?;
+            places[place(primitive)].get_or_insert_with(|| push(&mut used, source));
+        }
+        // Images are numbered in turn, so only what has no maps is finished in parallel.
+        let without_maps = |source: &&schema::Material| {
+            let mut has_maps = false;
+            let note = |info: &Map| {
+                has_maps |= info.is_some();
+                Ok(None)
+            };
+            (convert(source, note).expect("only a map can fail"), has_maps)
+        };
+        let (mut materials, has_maps): (Vec<_>, Vec<_>) = used.par_iter().with_min_len(TASK).map(without_maps).unzip();
+        let mut slots = Vec::from_iter((0..used.len()).map(|index| Slot { index, ..Slot::default() }));
+        for index in (0..used.len()).filter(|&index| has_maps[index]) {
+            let uv_sets = &mut slots[index].uv_sets;
+            materials[index] =
+                convert(used[index], |info| info.as_ref().map_or(Ok(None), |info| self.texture(info, uv_sets)))?;
+        }
+        let fault = materials.par_iter_mut().zip(&mut slots).with_min_len(TASK).find_map_first(|(material, slot)| {
+            slot.needs_tangents = material.tangent_uv_set().is_some();
+            if slot.needs_tangents && slot.uv_sets.is_empty() {
+                slot.uv_sets.push(0);
+            }
+            check_material(material, &self.scene.images).err()
         });
-        Ok(Material {
-            flat_colour: None,
-            name: source.name.clone(),
-            base_colour: colour.unwrap_or([1.0; 4]).map(layers::share),
-            base_colour_map: map(colour_map)?,
-            metallic: glossy.map_or(share(pbr.metallic_factor), |_| 0.0),
-            roughness: glossy.map_or(share(pbr.roughness_factor), |glossy| 1.0 - share(glossy.glossiness_factor)),
-            metal_roughness_map: if glossy.is_some() { None } else { map(&pbr.metallic_roughness_texture)? },
-            normal_map: map(&source.normal_texture)?,
-            normal_scale: source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
-            occlusion_map: map(&source.occlusion_texture)?,
-            occlusion_strength: share(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
-            emissive: source.emissive_factor.map(|channel| (channel * emission).max(0.0)),
-            emissive_map: map(&source.emissive_texture)?,
-            alpha: match source.alpha_mode.as_str() {
-                "MASK" => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
-                "BLEND" => AlphaMode::Blend,
-                _ => AlphaMode::Opaque,
-            },
-            double_sided: source.double_sided,
-            unlit,
-            layers: layers::read(extensions, glossy, map)?,
-        })
+        self.scene.materials = materials;
+        fault.map_or(Ok(Slots { slots, places }), |fault| Err(Error::damaged(fault)))
     }
 
     fn texture(&mut self, info: &TextureInfo, uv_sets: &mut Vec<usize>) -> Result<Option<Texture>> {
@@ -109,7 +106,7 @@ impl Importer<'_> {
 
     /// The image's index in the scene. One that cannot be read is a warning.
     fn image(&mut self, index: Whole) -> Result<Option<usize>> {
-        if let Some(&known) = self.known.images.get(&index.0) {
+        if let Some(&known) = self.images.get(&index.0) {
             return Ok(known);
         }
         let source = index.of("image", &self.document.images)?;
@@ -129,9 +126,43 @@ impl Importer<'_> {
                 None
             }
         };
-        self.known.images.insert(index.0, added);
+        self.images.insert(index.0, added);
         Ok(added)
     }
+}
+
+fn convert(source: &schema::Material, mut map: impl FnMut(&Map) -> Result<Option<Texture>>) -> Result<Material> {
+    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+    let (unlit, emission) = (extensions.unlit.is_some(), extensions.emission.emissive_strength.unwrap_or(1.0));
+    let share = |factor: Option<f32>| factor.map_or(1.0, layers::share);
+    // Metal and roughness are then only a fallback for other readers.
+    let glossy = extensions.specular_glossiness.as_ref().filter(|_| !unlit);
+    let (colour, colour_map) = glossy.map_or((pbr.base_color_factor, &pbr.base_color_texture), |glossy| {
+        (glossy.diffuse_factor, &glossy.diffuse_texture)
+    });
+    Ok(Material {
+        flat_colour: None,
+        name: source.name.clone(),
+        base_colour: colour.unwrap_or([1.0; 4]).map(layers::share),
+        base_colour_map: map(colour_map)?,
+        metallic: glossy.map_or(share(pbr.metallic_factor), |_| 0.0),
+        roughness: glossy.map_or(share(pbr.roughness_factor), |glossy| 1.0 - share(glossy.glossiness_factor)),
+        metal_roughness_map: if glossy.is_some() { None } else { map(&pbr.metallic_roughness_texture)? },
+        normal_map: map(&source.normal_texture)?,
+        normal_scale: source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
+        occlusion_map: map(&source.occlusion_texture)?,
+        occlusion_strength: share(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
+        emissive: source.emissive_factor.map(|channel| (channel * emission).max(0.0)),
+        emissive_map: map(&source.emissive_texture)?,
+        alpha: match source.alpha_mode.as_str() {
+            "MASK" => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
+            "BLEND" => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
+        },
+        double_sided: source.double_sided,
+        unlit,
+        layers: layers::read(extensions, glossy, map)?,
+    })
 }
 
 /// The numbers are OpenGL's.

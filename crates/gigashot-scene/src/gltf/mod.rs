@@ -25,7 +25,9 @@ mod shapes;
 mod uri;
 mod views;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+
+use rayon::prelude::*;
 
 pub use self::embed::EmbeddedMap;
 use self::{accessor::Accessors, hierarchy::Hierarchy, schema::Document, views::Budget};
@@ -35,7 +37,8 @@ struct Importer<'a> {
     document: &'a Document,
     accessors: &'a Accessors<'a>,
     files: SideFiles,
-    known: material::Known,
+    /// By their index in the file, the images that were met: where each is in the scene, if it could be read.
+    images: HashMap<usize, Option<usize>>,
     unsupported: BTreeSet<String>,
     scene: Scene,
 }
@@ -57,10 +60,10 @@ pub(crate) fn import(file: Array<u8>, mut files: SideFiles, loading: &Loading) -
     draco::unpack(&mut document, &mut views, &hierarchy.shown, &budget)?;
 
     let scene = Scene { nodes: take_nodes(&mut document, &hierarchy), choices, warnings, ..Scene::default() };
-    let accessors = &Accessors::new(&document, &views, &budget);
+    let accessors = Accessors::new(&document, &views, &budget);
 
     let mut importer =
-        Importer { document: &document, accessors, files, known: Default::default(), unsupported, scene };
+        Importer { document: &document, accessors: &accessors, files, images: HashMap::new(), unsupported, scene };
     importer.place_meshes(&hierarchy)?;
     for (node, &index) in hierarchy.shown.iter().enumerate() {
         importer.place_rig(node, &document.nodes[index])?;
@@ -71,7 +74,15 @@ pub(crate) fn import(file: Array<u8>, mut files: SideFiles, loading: &Loading) -
     (scene.up, scene.unit) = (Some(crate::Up::Y), Some(1.0));
     scene.files.extend(files.paths());
     scene.sources.extend([&file].into_iter().chain(files.contents()).cloned());
+    accessors.free();
+    let Document { nodes, meshes, materials, accessors, .. } = document;
+    rayon::join(|| free(meshes), || (free(nodes), free(materials), free(accessors)));
     Ok(scene)
+}
+
+/// Drops a long list on all threads. Its many small parts take a tenth as long to free as to read.
+fn free<T: Send>(list: Vec<T>) {
+    list.into_par_iter().with_min_len(1024).for_each(drop);
 }
 
 impl Importer<'_> {

@@ -1,6 +1,9 @@
 //! The meshes that nodes hold, and their instances.
 
-use std::collections::HashMap;
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    ops::Range,
+};
 
 use glam::DAffine3;
 use rayon::prelude::*;
@@ -9,7 +12,7 @@ use super::{
     Importer,
     accessor::{Accessors, Meaning},
     hierarchy::{Hierarchy, compose},
-    material::Slot,
+    material::Slots,
     pose::{self, Skeleton},
     primitive,
     schema::{self, Attributes, Primitive},
@@ -26,8 +29,7 @@ const TASK: usize = 8192;
 /// A glTF mesh in one pose. Nodes that agree on both share the result.
 struct Shape<'a> {
     index: usize,
-    name: &'a str,
-    parts: Vec<(&'a Primitive, Slot)>,
+    source: &'a schema::Mesh,
     /// Empty if all are zero.
     weights: &'a [f32],
     skeleton: Option<Skeleton>,
@@ -38,15 +40,14 @@ impl<'a> Importer<'a> {
     pub(super) fn place_meshes(&mut self, hierarchy: &Hierarchy) -> Result<()> {
         let document = self.document;
         let (mut shapes, mut known, mut placed, mut total) = (Vec::new(), HashMap::new(), Vec::new(), 0);
-        self.scene.materials.reserve(document.materials.len() + 1);
         for (node, source) in hierarchy.shown.iter().map(|&index| &document.nodes[index]).enumerate() {
             let Some(index) = source.mesh else { continue };
             let mesh = index.of("mesh", &document.meshes)?;
             let weights = source.weights.as_deref().map(bytemuck::cast_slice::<f32, u32>);
             let key = (index.0, source.skin.map(|skin| skin.0), weights);
-            let shape = match known.get(&key) {
-                Some(&shape) => shape,
-                None => *known.entry(key).or_insert(push(&mut shapes, self.shape(index.0, mesh, source, hierarchy)?)),
+            let shape = match known.entry(key) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(push(&mut shapes, self.shape(index.0, mesh, source, hierarchy)?)),
             };
             let copies = source.extensions.instancing.as_ref().map(|instancing| &instancing.attributes);
             total += copies.map_or(Ok(1), |copies| copy_count(self.accessors, copies))?.min(1 << 32)
@@ -54,16 +55,7 @@ impl<'a> Importer<'a> {
             check_instance_count(total)?;
             placed.push((node, shape, copies));
         }
-        let accessors = self.accessors;
-        // Collected before the first error is taken, so that it is the same one on every run.
-        let read: Vec<Result<Vec<Mesh>>> = shapes.par_iter().map(|shape| shape.read(accessors)).collect();
-        let mut ranges = Vec::with_capacity(shapes.len());
-        self.scene.meshes.reserve(read.iter().flatten().map(Vec::len).sum());
-        for meshes in read {
-            let start = self.scene.meshes.len();
-            self.scene.meshes.extend(meshes?);
-            ranges.push(start..self.scene.meshes.len());
-        }
+        let (accessors, ranges) = (self.accessors, self.read_meshes(&shapes)?);
         self.scene.instances.reserve(total);
         for (node, shape, copies) in placed {
             // A skin places its vertices by itself.
@@ -88,41 +80,50 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
+    /// Gives the scene the shapes' meshes and their materials, and tells which meshes are each shape's.
+    fn read_meshes(&mut self, shapes: &[Shape<'a>]) -> Result<Vec<Range<usize>>> {
+        let parts = shapes.iter().flat_map(|shape| shape.source.primitives.iter().map(move |part| (shape, part)));
+        let parts = Vec::from_iter(parts);
+        let (slots, accessors) = (self.read_materials(parts.iter().map(|&(_, part)| part))?, self.accessors);
+        // Collected before the first error is taken, so that it is the same one on every run.
+        let read: Vec<_> = parts.par_iter().map(|(shape, part)| shape.read(accessors, part, &slots)).collect();
+        let (mut rest, mut end) = (read.iter(), 0);
+        let ranges = Vec::from_iter(shapes.iter().map(|shape| {
+            let (start, parts) = (end, rest.by_ref().take(shape.source.primitives.len()));
+            end += parts.filter(|part| matches!(part, Ok(Some(_)))).count();
+            start..end
+        }));
+        self.scene.meshes = read.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+        Ok(ranges)
+    }
+
     fn shape(
-        &mut self,
+        &self,
         index: usize,
         mesh: &'a schema::Mesh,
         node: &'a schema::Node,
         hierarchy: &Hierarchy,
     ) -> Result<Shape<'a>> {
         self.accessors.budget.spend(mesh.primitives.len(), size_of::<Mesh>())?;
-        let mut parts = Vec::with_capacity(mesh.primitives.len());
-        for primitive in &mesh.primitives {
-            parts.push((primitive, self.material(primitive.material)?));
-        }
         let weights = node.weights.as_deref().unwrap_or(&mesh.weights);
         let weights = if weights.iter().all(|&weight| weight == 0.0) { &[] } else { weights };
-        let has_joints = parts.iter().any(|(primitive, _)| primitive.attributes.contains_key("JOINTS_0"));
-        let skin = node.skin.filter(|_| has_joints).map(|skin| skin.of("skin", &self.document.skins)).transpose()?;
+        let has_joints = || mesh.primitives.iter().any(|primitive| primitive.attributes.contains_key("JOINTS_0"));
+        let skin = node.skin.filter(|_| has_joints()).map(|skin| skin.of("skin", &self.document.skins)).transpose()?;
         let skeleton = skin.map(|skin| Skeleton::new(self.accessors, skin, &hierarchy.world_from_nodes)).transpose()?;
-        Ok(Shape { index, name: &mesh.name, parts, weights, skeleton })
+        Ok(Shape { index, source: mesh, weights, skeleton })
     }
 }
 
 impl Shape<'_> {
-    fn read(&self, accessors: &Accessors) -> Result<Vec<Mesh>> {
-        let part = |(primitive, material): &(&Primitive, Slot)| {
-            let mut mesh = primitive::read(accessors, primitive, material)?;
+    fn read(&self, accessors: &Accessors, primitive: &Primitive, slots: &Slots) -> Result<Option<Mesh>> {
+        let material = slots.of(primitive);
+        let posed = primitive::read(accessors, primitive, material).and_then(|mut mesh| {
             if let Some(mesh) = mesh.as_mut().filter(|_| !self.weights.is_empty() || self.skeleton.is_some()) {
                 pose::apply(accessors, (primitive, material), mesh, self.weights, self.skeleton.as_ref())?;
             }
             Ok(mesh)
-        };
-        // `collect` would make room for four, and most have one.
-        let mut parts = Vec::<Result<Option<Mesh>>>::with_capacity(self.parts.len());
-        parts.par_extend(self.parts.par_iter().map(part));
-        let meshes: Result<Vec<Mesh>> = parts.into_iter().filter_map(Result::transpose).collect();
-        meshes.map_err(|error| match self.name {
+        });
+        posed.map_err(|error| match self.source.name.as_str() {
             "" => error.within(format_args!("mesh {}", self.index)),
             name => error.within(format_args!("mesh {name:?}")),
         })

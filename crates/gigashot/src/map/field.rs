@@ -1,9 +1,10 @@
 //! The height of what shows at each point of a map.
 
-use gigashot_image::{OutputOptions, PixelFormat, PixelsMut, Region, Source};
+use std::{num::NonZero, ops::ControlFlow};
+
+use gigashot_image::{OutputOptions, PixelFormat, paint_rows};
 use gigashot_render::{Background, HalfSpace, Relief, Samples, Settings, Style, ToneMap};
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::frame::Frame;
 use crate::{Error, subject::Subject};
@@ -37,22 +38,16 @@ impl Field {
             ..Settings::default()
         };
         let (renderer, _) = subject.renderer(frame.view(), settings, &OutputOptions::default())?;
-        let width = frame.size.width;
-        let mut rises = vec![0.0; frame.size.area() as usize];
-        rises
-            .par_chunks_mut(64 * width as usize)
-            .enumerate()
-            .try_for_each(|(band, rises)| {
-                let mut pixels = vec![[0.0_f32; 4]; rises.len()];
-                let rows = bytemuck::cast_slice_mut(&mut pixels).chunks_mut(16 * width as usize);
-                let region = Region { x: 0, y: 64 * band as u32, width, height: rises.len() as u32 / width };
-                renderer.painter().paint(region, &mut PixelsMut::new(PixelFormat::LinearRgbaF32, rows))?;
-                for (rise, [red, .., alpha]) in rises.iter_mut().zip(pixels) {
-                    *rise = if alpha > 0.0 { red } else { f32::NEG_INFINITY };
-                }
-                Ok(())
-            })
-            .map_err(gigashot_image::OutputError::Source)?;
+        let mut rises = vec![0.0_f32; frame.size.area() as usize];
+        let rows = rises.chunks_mut(frame.size.width as usize).map(bytemuck::cast_slice_mut);
+        let store = |pixels: &[u8], _, rises: &mut [u8]| {
+            for (rise, pixel) in rises.as_chunks_mut().0.iter_mut().zip(pixels.as_chunks::<16>().0) {
+                let [red, _, _, alpha]: [f32; 4] = bytemuck::cast(*pixel);
+                *rise = if alpha > 0.0 { red } else { f32::NEG_INFINITY }.to_ne_bytes();
+            }
+        };
+        let options = OutputOptions { threads: NonZero::new(rayon::current_num_threads()), ..OutputOptions::default() };
+        paint_rows(&renderer, PixelFormat::LinearRgbaF32, &options, rows, &store, &mut |_| ControlFlow::Continue(()))?;
         Ok(Self { frame, rises })
     }
 

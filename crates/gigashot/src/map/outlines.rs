@@ -2,7 +2,7 @@
 //!
 //! They are the triangles' own edges, so they stay straight at any size. A field of heights only tells which count.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -17,10 +17,20 @@ use crate::subject::Subject;
 const PROBE: f64 = 0.75;
 
 /// A stretch of an edge, in the field's cells.
+#[derive(PartialEq)]
 pub(super) struct Line {
     pub ends: [DVec2; 2],
     /// Whether there is nothing at all beside it, and not just lower ground.
     pub is_rim: bool,
+}
+
+impl Line {
+    /// Higher for a longer one. Its place settles ties, so that the order in which threads find lines does not matter.
+    fn rank(&self) -> u64 {
+        let mix = |hash: u64, part: &f64| (hash.rotate_left(29) ^ part.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let place = self.ends.map(<[f64; 2]>::from).as_flattened().iter().fold(0, mix);
+        u64::from((self.ends[0].distance_squared(self.ends[1]) as f32).to_bits()) << 32 | place >> 32
+    }
 }
 
 /// `shown` are the heights that are drawn, and `step` is the least drop that takes a line.
@@ -37,6 +47,7 @@ pub(super) fn find(subject: &Subject, field: &Field, shown: [f64; 2], step: f64)
         is_outline.then_some(drop == f64::INFINITY)
     };
     let limits = DVec2::new(field.frame.size.width.into(), field.frame.size.height.into());
+    let claims = Claims::new(field);
     let runs = survey(subject, &field.frame, shown, |lines: &mut Vec<Line>, triangle| {
         let is_wall = is_upright(triangle, &field.frame);
         for (from, to) in [0, 1, 2].map(|corner| (triangle[corner], triangle[(corner + 1) % 3])) {
@@ -50,14 +61,18 @@ pub(super) fn find(subject: &Subject, field: &Field, shown: [f64; 2], step: f64)
             for piece in (0..=pieces as u32).map(f64::from) {
                 let next = if piece < pieces { classify(at(piece + 0.5), aside, is_wall) } else { None };
                 if next != kind {
-                    lines
-                        .extend(kind.map(|is_rim| Line { ends: [start, piece].map(|end| at(end).truncate()), is_rim }));
+                    let line = kind.map(|is_rim| Line { ends: [start, piece].map(|end| at(end).truncate()), is_rim });
+                    lines.extend(line.filter(|line| claims.enter(line)));
                     (start, kind) = (piece, next);
                 }
             }
         }
     });
-    without_repeats(runs.into_par_iter().flat_map_iter(|(_, lines)| lines).collect(), field)
+    let winners = runs.into_par_iter().flat_map_iter(|(_, lines)| lines).filter(|line| claims.has_won(line));
+    let mut lines: Vec<_> = winners.collect();
+    lines.par_sort_by_cached_key(Line::rank);
+    lines.dedup();
+    lines
 }
 
 /// The part of an edge that is within a cell of the field.
@@ -71,26 +86,37 @@ fn within(from: DVec3, to: DVec3, limits: DVec2) -> Option<[DVec3; 2]> {
     (first < last).then(|| [from.lerp(to, first), from.lerp(to, last)])
 }
 
-/// Longest first, drops each line that passes only through cells where another already runs.
-fn without_repeats(mut lines: Vec<Line>, field: &Field) -> Vec<Line> {
-    lines.par_sort_by_key(|line| std::cmp::Reverse(line.ends[0].distance_squared(line.ends[1]).to_bits()));
-    // For each cell, the first line through it.
-    let area = field.frame.size.area() as usize;
-    let firsts: Vec<_> = (0..area).into_par_iter().map(|_| AtomicU32::new(u32::MAX)).collect();
-    let is_kept: Vec<_> = lines.par_iter().map(|_| AtomicBool::new(false)).collect();
-    lines.par_iter().enumerate().with_max_len(4096).for_each(|(index, &Line { ends: [from, to], .. })| {
-        let pieces = from.distance(to).ceil();
-        for piece in 0..pieces as u32 {
-            match field.cell(from.lerp(to, (f64::from(piece) + 0.5) / pieces)).map(|cell| &firsts[cell]) {
-                Some(first) if first.load(Relaxed) <= index as u32 => {}
-                Some(first) => _ = first.fetch_min(index as u32, Relaxed),
-                None => is_kept[index].store(true, Relaxed),
-            }
+/// For each cell, the highest rank of a line through it. A line that passes only where longer ones run is dropped.
+struct Claims<'a> {
+    field: &'a Field,
+    ranks: Vec<AtomicU64>,
+}
+
+impl<'a> Claims<'a> {
+    fn new(field: &'a Field) -> Self {
+        Self {
+            field,
+            ranks: (0..field.frame.size.area() as usize).into_par_iter().map(|_| AtomicU64::new(0)).collect(),
         }
-    });
-    firsts
-        .par_iter()
-        .filter_map(|first| is_kept.get(first.load(Relaxed) as usize))
-        .for_each(|is| is.store(true, Relaxed));
-    lines.into_par_iter().zip(is_kept).filter_map(|(line, is_kept)| is_kept.into_inner().then_some(line)).collect()
+    }
+
+    /// The cells along a line; `None` for those outside the field.
+    fn along(&self, &Line { ends: [from, to], .. }: &Line) -> impl Iterator<Item = Option<&AtomicU64>> {
+        let pieces = from.distance(to).ceil();
+        let places = (0..pieces as u32).map(move |piece| from.lerp(to, (f64::from(piece) + 0.5) / pieces));
+        places.map(|place| Some(&self.ranks[self.field.cell(place)?]))
+    }
+
+    /// Whether the line leads anywhere so far.
+    fn enter(&self, line: &Line) -> bool {
+        let rank = line.rank();
+        let leads = |cell: &AtomicU64| cell.load(Relaxed) <= rank && cell.fetch_max(rank, Relaxed) <= rank;
+        self.along(line).filter(|cell| cell.is_none_or(leads)).count() > 0
+    }
+
+    /// Once all lines were entered.
+    fn has_won(&self, line: &Line) -> bool {
+        let rank = line.rank();
+        self.along(line).any(|cell| cell.is_none_or(|cell| cell.load(Relaxed) == rank))
+    }
 }

@@ -124,6 +124,11 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Whether rays may start from the samples of each fragment's own triangle: to lamps, a soft sun or through veils.
+    pub fn traces_from_samples(&self) -> bool {
+        self.settings.shadows && (!self.lamps.is_empty() || self.settings.sun_size > 0.0 || self.has_veils)
+    }
+
     pub fn pens(&'a self) -> Option<Box<Pens<'a>>> {
         match self.purpose {
             Purpose::Meter => Pens::for_light(&self.set, &self.projection),

@@ -55,7 +55,7 @@ impl<'a> BinPainter<'a> {
         Self {
             job,
             visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), pens),
-            fragments: Fragments::new(&job.set, &job.projection, lighting.has_exact_shadows()),
+            fragments: Fragments::of_job(job),
             attributes: Attributes::default(),
             lighting,
             shader: Shader::default(),

@@ -103,6 +103,18 @@ impl Projection {
         [self.forward + x * across + y * down, across, down]
     }
 
+    /// Where the line of sight through a pixel's corner has this distance, and the change with each pixel across and down.
+    pub fn points(&self, corner: [u32; 2], distance: f64) -> [DVec3; 3] {
+        let [across, down] = self.pixel_steps.map(|step| step * self.w.at(self.forward * distance));
+        let [x, y] = each!(axis in 2 => f64::from(corner[axis]) - self.centre[axis]);
+        [self.forward * distance + x * across + y * down, across, down]
+    }
+
+    /// The depth of a point.
+    pub fn depth(&self, point: DVec3) -> f32 {
+        (self.z.at(point) / self.w.at(point)) as f32
+    }
+
     /// The distance of what has this depth.
     pub fn distance(&self, depth: f32) -> f64 {
         let depth = f64::from(depth);

@@ -1,5 +1,6 @@
 //! Turns the visibility buffer into fragments, one for each pixel and triangle, in packets of one material.
 
+mod gentle;
 mod packet;
 mod sheets;
 mod surfaces;
@@ -13,7 +14,7 @@ pub use tracts::{Tract, Tracts};
 use self::surfaces::{Met, Seen, UNSEEN};
 use crate::{
     grid::{CELLS, STAMPS, Sixteen, set_bits},
-    job::Set,
+    job::{Job, Set},
     material::Table,
     projection::Projection,
     surface::NormalMatrix,
@@ -38,9 +39,11 @@ pub struct Fragments<'a> {
     pub tracts: Tracts,
     /// Each surface's [`crate::surface::Anchored::frame`], packed for lanes to read.
     pub frames: Vec<[f32; 4]>,
-    /// For each surface and block, a bit for each stamp in which it shows; empty unless shadows need it.
+    /// For each surface and block, a bit for each stamp in which it shows, sheets apart; empty unless shadows need it.
     pub stamps: Vec<Sixteen<u16>>,
     has_shadows: bool,
+    /// Whether some packet is of a sheet that faces a sun.
+    pub has_sunlit_sheets: bool,
     /// For each drawn instance.
     pub normal_matrices: Vec<NormalMatrix>,
     /// Likewise, if it may have swatches.
@@ -67,6 +70,7 @@ impl<'a> Fragments<'a> {
             frames,
             stamps,
             has_shadows,
+            has_sunlit_sheets: false,
             normal_matrices,
             tables: Vec::new(),
             sheets: sheets::Sheets::new(projection),
@@ -78,6 +82,16 @@ impl<'a> Fragments<'a> {
         }
     }
 
+    /// For a job's own picture, in which lit meshes may make sheets too.
+    pub fn of_job(job: &'a Job<'a>) -> Self {
+        let suns = job.suns.iter().filter(|_| job.settings.has_hard_shadows()).map(|sun| sun.direction);
+        let suns = Vec::from_iter(suns);
+        let mut fragments = Self::new(&job.set, &job.projection, !suns.is_empty());
+        fragments.sheets.gentle =
+            (job.pattern.count > 1 && !job.traces_from_samples()).then(|| gentle::Gentle::new(suns));
+        fragments
+    }
+
     /// The background's packets, and then each material's.
     pub fn queues(&self) -> &[Queue] {
         &self.queues[..self.queue_count]
@@ -85,6 +99,7 @@ impl<'a> Fragments<'a> {
 
     pub fn start(&mut self, visibility: &Visibility<'_>) {
         self.tracts.clear();
+        self.has_sunlit_sheets = false;
         self.mixed_stamps.clear();
         self.surfaces.clear();
         self.frames.clear();
@@ -187,9 +202,12 @@ impl<'a> Fragments<'a> {
                 return self.mixed_stamps.push(stamp as u8);
             }
         }
-        if taken.is_none() && self.sheets.fill(simd, stamp, rows) {
-            let (surfaces, [queue, _]) = self.see_first_samples(simd, visibility, stamp);
-            let packet = Packet::of_stamp(stamp, Layout::Whole, surfaces, [pattern.all(); 16]);
+        if taken.is_none()
+            && let Some(takes_shadows) = self.sheets.fill(simd, stamp, rows)
+        {
+            let (surfaces, [queue, _]) = self.see_first_samples(simd, visibility, stamp, false);
+            let mut packet = Packet::of_stamp(stamp, Layout::Whole, surfaces, [pattern.all(); 16]);
+            (packet.is_sunlit_sheet, self.has_sunlit_sheets) = (takes_shadows, self.has_sunlit_sheets | takes_shadows);
             return self.queues[queue as usize].packets.push(packet);
         }
         for (sample, row) in rows.iter().enumerate() {
@@ -208,7 +226,7 @@ impl<'a> Fragments<'a> {
             let anchor = |cell: usize| each!(axis in 2 => CELLS[axis][cell] as f32 + pattern.offsets[axis][sample]);
             if is_first {
                 // Every pixel has a first fragment. If those are of one material they make a packet as they lie.
-                let (surfaces, queues) = self.see_first_samples(simd, visibility, stamp);
+                let (surfaces, queues) = self.see_first_samples(simd, visibility, stamp, true);
                 if queues[0] == queues[1] {
                     let packet = Packet::of_stamp(stamp, Layout::Stamp, surfaces, coverage);
                     self.queues[queues[0] as usize].packets.push(packet);
@@ -235,14 +253,24 @@ impl<'a> Fragments<'a> {
     }
 
     /// The surface at the first sample of each pixel of a split stamp, and the least and greatest of their queues.
+    /// Unless it `is_noted`, the stamp is not among those of these surfaces.
     #[inline(always)]
-    fn see_first_samples<S: Simd>(&mut self, simd: S, visibility: &Visibility<'_>, stamp: usize) -> (I<S>, [u32; 2]) {
+    fn see_first_samples<S: Simd>(
+        &mut self,
+        simd: S,
+        visibility: &Visibility<'_>,
+        stamp: usize,
+        is_noted: bool,
+    ) -> (I<S>, [u32; 2]) {
         let (row, offsets) = (&visibility.buffer.rows(stamp)[0], &visibility.buffer.pattern.offsets);
         let slots = I::new(simd, row.slots);
         let (mut surfaces, mut queues, mut unseen) = (slots, [u32::MAX, 0], 0xFFFF);
         while let Some(cell) = set_bits(unseen).next() {
             let anchor = || each!(axis in 2 => CELLS[axis][cell] as f32 + offsets[axis][0]);
-            let (seen, same) = (self.see(visibility, row.slots[cell], stamp, anchor), slots.eq(row.slots[cell]));
+            let (seen, same) = (self.find(visibility, row.slots[cell], stamp, anchor), slots.eq(row.slots[cell]));
+            if is_noted {
+                self.note(seen, stamp);
+            }
             (surfaces, unseen) = (same.select(I::splat(simd, seen.surface), surfaces), unseen & !same.bits());
             queues = [queues[0].min(seen.queue), queues[1].max(seen.queue)];
         }

@@ -15,7 +15,7 @@ pub enum Layout {
     Loose,
     /// One in each pixel of a stamp.
     Stamp,
-    /// The same, and each covers all samples. If they take light, they are one surface.
+    /// The same, and each covers all samples. If they take light, they are one surface or a lit sheet.
     Whole,
 }
 
@@ -30,6 +30,8 @@ pub struct Packet {
     /// A bit for each sample.
     pub coverage: Sixteen<i32>,
     pub layout: Layout,
+    /// Whether each stands in for the other triangles in its pixel, and a sun's shadows may fall on them.
+    pub is_sunlit_sheet: bool,
     /// Whether it is known to be of one surface.
     is_uniform: bool,
     /// How many lanes are filled.
@@ -41,7 +43,7 @@ impl Packet {
     #[inline(always)]
     pub fn of_surface(stamp: usize, layout: Layout, surface: i32, coverage: Sixteen<i32>) -> Self {
         let pixels = std::array::from_fn(|cell| (16 * stamp + cell) as i32);
-        Self { surfaces: [surface; 16], pixels, coverage, layout, is_uniform: true, count: 16 }
+        Self { surfaces: [surface; 16], pixels, coverage, layout, is_sunlit_sheet: false, is_uniform: true, count: 16 }
     }
 
     /// The same for any surfaces.

@@ -1,24 +1,31 @@
-//! Stamps in which several triangles of an unlit mesh show one unbroken picture, so each pixel needs only one of them.
+//! Stamps in which several triangles of a mesh show one unbroken picture, so each pixel needs only one of them.
 //!
 //! That is so where they are of one instance, none of them is on a border or seam, and no pixel holds a step in depth.
+//! Lit ones must be [`Gentle`] too.
 
 use gigashot_lanes::{F, I, Simd};
 
+use super::gentle::{self, Bearing, Gentle, ROUGH};
 use crate::{
+    geometry::is_mostly_smooth,
     grid::{STAMPS, stamp_at},
     material::Program,
     projection::Projection,
-    visibility::{Drawn, Row, Visibility},
+    visibility::{Drawn, Row, Slot, Visibility},
 };
 
 /// The samples of a pixel may lie this many pixels apart in depth.
 const STEP: f64 = 3.0;
 
 pub struct Sheets {
-    /// For each stamp, whether a triangle on a border or seam may show in it.
+    /// `None` if lit meshes make no sheets.
+    pub gentle: Option<Gentle>,
+    /// For each stamp, whether an unlit triangle on a border or seam may show in it.
     has_seam: [bool; STAMPS],
-    /// For each slot, the first of its instance's if that is a sheet, or else zero.
+    /// For each slot, the first of its instance's if that is a sheet, negated if it is lit; or else zero.
     sheets: Vec<i32>,
+    /// For each slot up to the last of a lit sheet.
+    bearings: Vec<Bearing>,
     /// A step in depth is more than this share of it, plus this much.
     step: [f32; 2],
 }
@@ -26,40 +33,76 @@ pub struct Sheets {
 impl Sheets {
     pub fn new(projection: &Projection) -> Self {
         let step = projection.depth_a_pixel().map(|part| (STEP * part) as f32);
-        Self { has_seam: [false; STAMPS], sheets: Vec::new(), step }
+        Self { gentle: None, has_seam: [false; STAMPS], sheets: Vec::new(), bearings: Vec::new(), step }
     }
 
     #[inline(always)]
     pub fn find(&mut self, visibility: &Visibility<'_>, programs: &[Program]) {
         self.sheets.clear();
-        let is_sheet = |drawn: &Drawn<'_>| drawn.stroke.is_none() && programs[drawn.placed.mesh.material].is_sheet;
+        self.bearings.clear();
+        let may_be_lit = self.gentle.is_some();
+        let is_sheet = |Drawn { placed, stroke, .. }: &Drawn<'_>| {
+            let Program { is_unbroken, material, .. } = &programs[placed.mesh.material];
+            stroke.is_none() && *is_unbroken && (material.unlit || may_be_lit && is_mostly_smooth(placed.mesh))
+        };
         if visibility.shows_layer || !visibility.drawn.iter().any(is_sheet) {
             return;
         }
         self.has_seam = [false; STAMPS];
         self.sheets.push(0);
         for slots in visibility.buffer.slots[1..].chunk_by(|a, b| a.drawn == b.drawn) {
-            let (drawn, first) = (&visibility.drawn[slots[0].drawn as usize], self.sheets.len() as i32);
-            self.sheets.resize(self.sheets.len() + slots.len(), if is_sheet(drawn) { first } else { 0 });
-            if !is_sheet(drawn) {
-                continue;
-            }
-            let seams = drawn.placed.shape.seams(drawn.placed.mesh);
-            for slot in slots.iter().filter(|slot| slot.fourth.is_some() || seams.touch(slot.source.1)) {
-                let ([left, top], [right, bottom]) = (slot.depth.anchor, slot.last);
-                for row in top >> 2..(i32::from(bottom) >> 2) + 1 {
-                    (left >> 2..(i32::from(right) >> 2) + 1)
-                        .for_each(|column| self.has_seam[stamp_at(column, row)] = true);
+            let (drawn, first) = (&visibility.drawn[slots[0].drawn as usize], self.sheets.len());
+            let sheet = match programs[drawn.placed.mesh.material].material.unlit {
+                _ if !is_sheet(drawn) => 0,
+                true => {
+                    self.mark_seams(drawn, slots);
+                    first as i32
                 }
+                false if self.find_bearings(drawn, slots, first) => -(first as i32),
+                false => 0,
+            };
+            self.sheets.resize(first + slots.len(), sheet);
+        }
+    }
+
+    #[inline(always)]
+    fn mark_seams(&mut self, drawn: &Drawn<'_>, slots: &[Slot]) {
+        let seams = drawn.placed.shape.seams(drawn.placed.mesh);
+        for slot in slots.iter().filter(|slot| slot.fourth.is_some() || seams.touch(slot.source.1)) {
+            let ([left, top], [right, bottom]) = (slot.depth.anchor, slot.last);
+            for row in top >> 2..(i32::from(bottom) >> 2) + 1 {
+                (left >> 2..(i32::from(right) >> 2) + 1).for_each(|column| self.has_seam[stamp_at(column, row)] = true);
             }
         }
     }
 
-    /// Whether a split stamp with these samples shows one sheet.
+    /// For an instance's slots, which start at `first`. Tells whether any is gentle.
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, stamp: usize, rows: &[Row]) -> bool {
-        if self.sheets.is_empty() || self.has_seam[stamp] {
+    fn find_bearings(&mut self, drawn: &Drawn<'_>, slots: &[Slot], first: usize) -> bool {
+        let (mesh, Some(gentle)) = (drawn.placed.mesh, &mut self.gentle) else { return false };
+        let Some(normals) =
+            mesh.normals.as_deref().filter(|_| slots.iter().any(gentle::is_small) && gentle.enter(drawn))
+        else {
             return false;
+        };
+        let (seams, triangles, mut all) = (drawn.placed.shape.seams(mesh), &*mesh.triangles, ROUGH);
+        self.bearings.resize(first, ROUGH);
+        self.bearings.resize(first + slots.len(), ROUGH);
+        for (slot, bearing) in slots.iter().zip(&mut self.bearings[first..]) {
+            if gentle::is_small(slot) && slot.fourth.is_none() && !seams.touch(slot.source.1) {
+                let vertices = triangles[slot.source.1 as usize];
+                *bearing = gentle.bearing(slot, each!(at in 3 => normals[vertices[at] as usize].into()));
+                all &= *bearing;
+            }
+        }
+        all >= 0
+    }
+
+    /// If a split stamp with these samples shows one sheet, whether that takes shadows.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&self, simd: S, stamp: usize, rows: &[Row]) -> Option<bool> {
+        if self.sheets.is_empty() || self.has_seam[stamp] {
+            return None;
         }
         let (first, depth) = (I::new(simd, rows[0].slots), I::new(simd, rows[0].depths).as_float());
         let (mut least, mut greatest, mut step) = (first, first, F::splat(simd, 0.0));
@@ -69,8 +112,13 @@ impl Sheets {
         }
         // An instance's slots are adjacent. In a vast image, a pixel is less than the rounding of depths.
         let sheet = self.sheets[least.least() as usize];
-        (sheet > 0)
+        let is_one = (sheet != 0)
             & (sheet == self.sheets[greatest.greatest() as usize])
-            & step.le(depth.mul_add(self.step[0] + 1e-6, self.step[1])).all()
+            & step.le(depth.mul_add(self.step[0] + 1e-6, self.step[1])).all();
+        match sheet {
+            _ if !is_one => None,
+            1.. => Some(false),
+            _ => gentle::faces_sun(simd, rows, &self.bearings),
+        }
     }
 }

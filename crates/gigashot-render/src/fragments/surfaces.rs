@@ -56,15 +56,32 @@ impl Fragments<'_> {
         stamp: usize,
         anchor: impl Fn() -> [f32; 2],
     ) -> Seen {
-        let mut seen = self.seen[slot as usize];
-        if seen.surface < 0 {
-            let (corner, anchor) = (stamp_corner(stamp), anchor());
-            seen = self.meet(visibility, slot, each!(axis in 2 => corner[axis] as f32 + anchor[axis]));
+        let seen = self.find(visibility, slot, stamp, anchor);
+        self.note(seen, stamp);
+        seen
+    }
+
+    #[inline(always)]
+    pub(super) fn find(
+        &mut self,
+        visibility: &Visibility<'_>,
+        slot: i32,
+        stamp: usize,
+        anchor: impl Fn() -> [f32; 2],
+    ) -> Seen {
+        let seen = self.seen[slot as usize];
+        if seen.surface >= 0 {
+            return seen;
         }
+        let (corner, anchor) = (stamp_corner(stamp), anchor());
+        self.meet(visibility, slot, each!(axis in 2 => corner[axis] as f32 + anchor[axis]))
+    }
+
+    #[inline(always)]
+    pub(super) fn note(&mut self, seen: Seen, stamp: usize) {
         if let Some(stamps) = self.stamps.get_mut(seen.surface as usize) {
             add_stamp(stamps, stamp);
         }
-        seen
     }
 
     /// Gives a slot the next surface, which is to be anchored at a point that it covers.

@@ -2,6 +2,12 @@
 
 use gigashot_scene::Mesh;
 
+/// Whether it has normals, and shares enough of its vertices that most triangles may be clear of seams.
+#[inline(always)]
+pub fn is_mostly_smooth(mesh: &Mesh) -> bool {
+    mesh.normals.is_some() && 4 * mesh.positions.len() <= 3 * mesh.triangles.len()
+}
+
 pub struct Seams {
     /// A bit for each triangle with a corner on one.
     bits: Vec<u64>,

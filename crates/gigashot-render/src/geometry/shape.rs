@@ -86,10 +86,20 @@ impl Shape {
     }
 
     #[inline(always)]
-    pub fn prefetch_copies(&self, leaf: Leaf) {
+    fn prefetch_copies(&self, leaf: Leaf) {
         if let Some(copies) = self.copies(leaf) {
             (0..12).for_each(|row| prefetch(copies, row * leaf.count as usize));
             prefetch(&self.order, leaf.first as usize);
+        }
+    }
+
+    /// Starts to fetch the corners of a leaf, or the triangles that name them.
+    #[inline(always)]
+    pub fn prefetch_corners(&self, mesh: &Mesh, leaf: Option<Leaf>) {
+        match leaf {
+            Some(leaf) if self.order.is_empty() => prefetch_triangles(mesh, leaf),
+            Some(leaf) => self.prefetch_copies(leaf),
+            None => {}
         }
     }
 
@@ -101,9 +111,7 @@ impl Shape {
         }
         let (triangles, positions, uvs) =
             (&*mesh.triangles, &*mesh.positions, mesh.uvs[0].as_deref().unwrap_or_default());
-        if let Some(Leaf { first, .. }) = later {
-            [0, 5, 10, 15].into_iter().for_each(|step| prefetch(triangles, first as usize + step));
-        }
+        later.into_iter().for_each(|leaf| prefetch_triangles(mesh, leaf));
         if let Some(Leaf { first, count }) = next {
             for vertex in [0, count / 2, count - 1].into_iter().flat_map(|step| triangles[(first + step) as usize]) {
                 prefetch(positions, vertex as usize);
@@ -134,6 +142,11 @@ impl Shape {
         let order = if in_runs { Vec::new() } else { items.iter().map(|item| item.id).collect() };
         Self { root, extent: bounds.extent(), order, ..Self::default() }
     }
+}
+
+#[inline(always)]
+fn prefetch_triangles(mesh: &Mesh, Leaf { first, .. }: Leaf) {
+    [0, 5, 10, 15].into_iter().for_each(|step| prefetch(&mesh.triangles, first as usize + step));
 }
 
 #[inline(always)]

@@ -41,10 +41,6 @@ impl<'a> Lighting<'a> {
         Self { shadows, tracer, darkness: vec![Darkness::default(); hard], ambient, arrivals }
     }
 
-    pub fn has_exact_shadows(&self) -> bool {
-        !self.darkness.is_empty()
-    }
-
     pub fn start_bin(&mut self) {
         self.ambient.forget();
     }

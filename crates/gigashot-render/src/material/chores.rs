@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::Stage;
+use crate::{Stage, geometry::is_mostly_smooth};
 
 /// What one material needs.
-#[derive(Clone, Copy, Default)]
 pub struct Needs {
     pub tangents: bool,
     pub seams: bool,
+    pub is_lit: bool,
 }
 
 pub struct Chores<'a> {
@@ -30,7 +30,9 @@ impl<'a> Chores<'a> {
     pub fn do_one(&self) -> bool {
         let index = self.next.fetch_add(1, Relaxed);
         let Some(mesh) = self.stage.scene().meshes().get(index) else { return false };
-        if let Some(shape) = self.stage.shapes[index].as_ref().filter(|_| self.needs[mesh.material].seams) {
+        let Needs { seams, is_lit, .. } = self.needs[mesh.material];
+        if let Some(shape) = self.stage.shapes[index].as_ref().filter(|_| seams && (!is_lit || is_mostly_smooth(mesh)))
+        {
             shape.seams(mesh);
         }
         self.make_tangents(index);

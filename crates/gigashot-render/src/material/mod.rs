@@ -108,9 +108,9 @@ pub struct Program {
     pub may_be_smooth: bool,
     /// Whether that map is a palette, so that its triangles may be [`Swatches`].
     pub has_palette: bool,
-    /// Whether its colour is as unbroken as its mesh, whichever way the triangles face. Vertex colours rule that
-    /// out, since only samples filter them.
-    pub is_sheet: bool,
+    /// Whether its colour is as unbroken as its mesh, so that it may make sheets. Vertex colours rule that out, since
+    /// only samples filter them.
+    pub is_unbroken: bool,
     /// Whether it shows nothing but the shadows on it.
     pub is_ground: bool,
 }
@@ -163,11 +163,6 @@ fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; 
     ]
 }
 
-/// See [`Program::is_sheet`].
-fn is_sheet(material: &Material, is_ramped: bool, has_colours: bool) -> bool {
-    material.unlit && !is_ramped && !has_colours
-}
-
 /// A program for each material. Decodes, in parallel, the textures of the materials that are `seen`.
 pub fn compile(
     stage: &Stage,
@@ -182,8 +177,8 @@ pub fn compile(
     let mut has_colours = vec![false; seen.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());
     let wants = |(((material, is_ramped), &seen), &has_colours): (((Material, bool), &bool), &bool)| {
-        let (tangents, seams) = (material.tangent_uv_set().is_some(), is_sheet(&material, is_ramped, has_colours));
-        let needs = if seen { Needs { tangents, seams } } else { Needs::default() };
+        let (tangents, is_unbroken) = (material.tangent_uv_set().is_some(), !is_ramped && !has_colours);
+        let needs = Needs { tangents: seen && tangents, seams: seen && is_unbroken, is_lit: !material.unlit };
         (Vec::from_iter(textures(&material, seen).into_iter().flatten()), needs)
     };
     let (uses, needs): (Vec<_>, Vec<_>) = all().zip(&has_colours).map(wants).unzip();
@@ -260,7 +255,7 @@ impl Program {
         // An unlit texture is reproduced to the last bit.
         let free_maps = usize::from(!material.unlit || material.flat_colour.is_some());
         Self {
-            is_sheet: is_sheet(&material, is_ramped, has_colours),
+            is_unbroken: !is_ramped && !has_colours,
             may_be_smooth: !is_layered && !is_ramped && maps[free_maps..].iter().all(Option::is_none),
             map_count: maps.iter().rposition(Option::is_some).map_or(0, |last| last + 1),
             material,
@@ -288,7 +283,7 @@ impl Program {
     /// Whether it may make a [`crate::visibility::Sheet`], and has no washes to make instead.
     #[inline(always)]
     pub fn may_fill_bins(&self) -> bool {
-        self.is_sheet && !self.is_cut_out && !self.may_be_smooth
+        self.is_unbroken && self.material.unlit && !self.is_cut_out && !self.may_be_smooth
     }
 
     /// Whether it is opaque, or blended with an alpha that may reach a half.

@@ -4,7 +4,8 @@
 //! a plane. The scene's trees are walked once a bin against the boxes of its receivers, which are of two kinds.
 //!
 //! - A *patch* is the surfaces in one plane. A prism cuts it in lines, which are drawn in the image like a triangle's edges.
-//! - A *cloud* is loose points, sorted into tight bundles: the samples of surfaces that are tiny or not flat.
+//! - A *cloud* is loose points, sorted into tight bundles: the samples of surfaces that are tiny or not flat,
+//!   and those of sheets.
 
 mod casters;
 mod cloud;
@@ -14,6 +15,7 @@ mod lines;
 mod patch;
 mod planes;
 mod receivers;
+mod sight;
 mod space;
 mod surfaces;
 mod walk;

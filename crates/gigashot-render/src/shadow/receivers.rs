@@ -119,8 +119,8 @@ impl Receivers {
                 }
             }
         });
-        if self.is_loose.contains(&1) {
-            self.clouds.gather(simd, bin, &self.surfaces, &self.is_loose, &mut self.all);
+        if self.is_loose.contains(&1) || bin.fragments.has_sunlit_sheets {
+            self.clouds.gather(simd, bin, (space, &self.surfaces), &self.is_loose, &mut self.all);
         }
     }
 }

@@ -7,6 +7,8 @@ use crate::{geometry::Form, job::Bin};
 /// The third axis points at the light. The origin is on the bin's nearest lit surface and the unit is a pixel there,
 /// so that `f32` is most precise where pixels are smallest.
 pub struct LightSpace {
+    /// From the eye.
+    pub origin: DVec3,
     pub rotation: DMat3,
     pub from_world: DAffine3,
     /// Units of this space in one of the world.
@@ -23,7 +25,7 @@ impl LightSpace {
         let rotation = bin.job.settings.axes_towards(toward).transpose();
         let scale = 1.0 / (bin.job.projection.pixel_size * nearest.anchored.w);
         let from_world = DAffine3::from_mat3_translation(rotation * scale, -(rotation * origin) * scale);
-        Some(Self { rotation, from_world, scale })
+        Some(Self { origin, rotation, from_world, scale })
     }
 
     /// The three coordinates, of points in the space that `to_world` starts from.

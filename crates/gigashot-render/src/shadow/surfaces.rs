@@ -8,6 +8,7 @@ use crate::{
     fragments::{Packet, Surface},
     geometry::Bounds,
     job::Bin,
+    projection::Projection,
     surface::{Offset, Plane},
     vector::{Length, Triple, dot, inverse_sqrt},
 };
@@ -21,6 +22,12 @@ const PULL_IN_DEPTH_STEPS: f64 = 3.5;
 pub const CLEARANCE: f64 = 1.0 / 256.0;
 /// and by this share of their coordinates, which is twice what `f32` rounding can reach.
 const ROUNDING: f64 = 1e-6;
+
+/// How many pixels points move towards the eye.
+#[inline(always)]
+pub fn pull(projection: &Projection) -> f64 {
+    PULL + PULL_IN_DEPTH_STEPS * projection.depth_step() / projection.pixel_size
+}
 
 /// How a surface meets the light.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,11 +65,13 @@ impl Surfaces {
         let rotation = space.rotation.as_mat3();
         let toward = rotation.row(2);
         let rays = projection.rays(bin.corner).map(|ray| space.rotation * ray);
-        let pull = PULL + PULL_IN_DEPTH_STEPS * projection.depth_step() / projection.pixel_size;
+        let pull = pull(projection);
         self.room = 0.1 + pull * rays[0].size();
         for (index, surface) in surfaces.iter().enumerate() {
             let takes_shadows = bin.visibility.drawn[surface.drawn].stroke.is_none_or(|stroke| stroke.takes_shadows());
-            let normals = surface.normals.filter(|_| takes_shadows).unwrap_or_default();
+            // One that shows only in sheets has no stamps.
+            let has_stamps = bin.fragments.stamps[index] != [0; 16];
+            let normals = surface.normals.filter(|_| takes_shadows && has_stamps).unwrap_or_default();
             let cosines = each!(corner in 3 => normals[corner].dot(toward));
             if cosines.iter().all(|&cosine| cosine <= 0.0) {
                 self.facings.push(Facing::Away);

@@ -91,7 +91,7 @@ impl<'a> Walk<'a> {
                     let axes = each!(axis in 3 => axes[axis].rounded());
                     self.enter(simd, &caster.placed.shape.root, &axes, receivers);
                     while let Some(leaf) = self.next_leaf(simd, outer, &axes, receivers) {
-                        self.coming().into_iter().for_each(|next| caster.placed.shape.prefetch_copies(next));
+                        caster.placed.shape.prefetch_corners(caster.placed.mesh, self.coming());
                         self.cast_leaf(simd, bin, &caster, leaf, receivers, darkness);
                     }
                 }

@@ -66,19 +66,42 @@ impl Content {
     /// much of `ahead` into the cache.
     #[inline(always)]
     pub(super) fn convert<S: Simd>(self, simd: S, pixels: &[[u8; 4]], texels: &mut [i32], ahead: &[i32]) {
-        let ((whole, rest), mut last) = (pixels.as_chunks::<LANES>(), [[0; 4]; LANES]);
-        last[..rest.len()].copy_from_slice(rest);
-        let vectors = whole.iter().chain((!rest.is_empty()).then_some(&last));
-        for (at, (pixels, texels)) in vectors.zip(texels.as_chunks_mut::<LANES>().0).enumerate() {
-            prefetch(ahead, (LANES * at).min(ahead.len()));
-            let from = I::new(simd, bytemuck::cast(*pixels));
-            *texels = match self {
-                Self::Data => (from & 0xFF) << 2 | (from & 0xFF00) << 4 | (from & 0xFF_0000) << 6,
-                Self::Alpha => from.shr_unsigned(24) * (4 | 4 << 10 | 4 << 20),
-                Self::Colour => roots(from),
-                Self::Cutout => roots(from) | from & 3 << 30,
+        #[inline(always)]
+        fn each<S: Simd>(
+            simd: S,
+            pixels: &[[u8; 4]],
+            texels: &mut [i32],
+            ahead: &[i32],
+            convert: impl Fn(I<S>) -> I<S>,
+        ) {
+            let ((whole, rest), texels) = (pixels.as_chunks::<LANES>(), texels.as_chunks_mut::<LANES>().0);
+            for (at, (pixels, texels)) in whole.iter().zip(&mut *texels).enumerate() {
+                prefetch(ahead, (LANES * at).min(ahead.len()));
+                *texels = convert(I::new(simd, bytemuck::cast(*pixels))).array();
             }
-            .array();
+            if !rest.is_empty() {
+                let mut last = [[0; 4]; LANES];
+                last[..rest.len()].copy_from_slice(rest);
+                texels[whole.len()] = convert(I::new(simd, bytemuck::cast(last))).array();
+            }
+        }
+        macro_rules! each_pixel {
+            ($from:ident => $texel:expr) => {
+                each(
+                    simd,
+                    pixels,
+                    texels,
+                    ahead,
+                    #[inline(always)]
+                    |$from| $texel,
+                )
+            };
+        }
+        match self {
+            Self::Data => each_pixel!(from => (from & 0xFF) << 2 | (from & 0xFF00) << 4 | (from & 0xFF_0000) << 6),
+            Self::Alpha => each_pixel!(from => from.shr_unsigned(24) * (4 | 4 << 10 | 4 << 20)),
+            Self::Colour => each_pixel!(from => roots(from)),
+            Self::Cutout => each_pixel!(from => roots(from) | from & 3 << 30),
         }
     }
 }

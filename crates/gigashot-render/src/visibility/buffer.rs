@@ -56,8 +56,18 @@ pub struct Slot {
     pub depth: DepthPlane,
     /// The last pixel of a triangle's box. The first is the anchor of its depth.
     pub last: [u8; 2],
+    /// The top half of the bits of [`Self::doubled_area`].
+    pub(super) area: u16,
     /// See [`crate::surface::Anchored::fourth`].
     pub fourth: Option<[f32; 2]>,
+}
+
+impl Slot {
+    /// Roughly, in pixels; positive if the corners run clockwise.
+    #[inline(always)]
+    pub fn doubled_area(&self) -> f32 {
+        f32::from_bits(u32::from(self.area) << 16)
+    }
 }
 
 /// The stamps in which a large triangle may show.

@@ -57,6 +57,8 @@ pub struct Setup {
     planes: [[[f64; 8]; 2]; 5],
     /// At the box's first pixel, across, down, least and greatest.
     depth: [Sixteen<f32>; 5],
+    /// Doubled, in pixels.
+    areas: Sixteen<f32>,
     /// A bit for each triangle whose box touches the bin, and for each that shows a side that is drawn.
     pub touching: u32,
     pub facing: u32,
@@ -139,6 +141,8 @@ impl Setup {
         for (stored, halves) in self.depth.iter_mut().zip(&self.planes) {
             *stored = F::from_doubles(each!(half in 2 => D::new(simd, halves[half]))).array();
         }
+        let areas = F::from_doubles(each!(half in 2 => D::new(simd, self.corners[half][4][0])));
+        self.areas = (areas * (1.0 / (SUBPIXELS * SUBPIXELS)) as f32).array();
         live
     }
 
@@ -147,7 +151,10 @@ impl Setup {
     pub fn slot(&self, lane: usize, source: (u32, u32), drawn: usize, fourth: Option<[f32; 2]>) -> (&Outline, Slot) {
         let (outline, depth) = self.triangle(lane);
         let last = each!(axis in 2 => outline.last[axis] as u8);
-        (outline, Slot { source, drawn: drawn as u32, depth, last, fourth })
+        (
+            outline,
+            Slot { source, drawn: drawn as u32, depth, last, area: (self.areas[lane].to_bits() >> 16) as u16, fourth },
+        )
     }
 
     #[inline(always)]

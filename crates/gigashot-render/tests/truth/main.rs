@@ -8,6 +8,7 @@ mod invariance;
 mod lamps;
 mod layers;
 mod light;
+mod lit_sheets;
 mod marks;
 mod occlusion;
 mod outlines;

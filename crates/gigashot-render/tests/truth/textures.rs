@@ -4,10 +4,10 @@ use fastrand::Rng;
 use gigashot_image::PixelFormat;
 use gigashot_render::{Background, Samples};
 use gigashot_scene::{AlphaMode, Filter, Image, Material, Mesh, Sampler, Scene, Texture, Wrap};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use crate::{
-    scenes::{add, floor, unlit, white},
+    scenes::{add, floor, sheet, unlit, white},
     shot::{Shot, orthographic, view},
 };
 
@@ -117,4 +117,26 @@ fn a_normal_map_tilts_towards_the_top_right_of_its_image_however_the_surface_is_
             assert!(light > 0.95, "{light} for {scale} from side {side}");
         }
     }
+}
+
+#[test]
+fn a_mesh_without_tangents_shows_no_facets_under_a_normal_map() {
+    // A quarter of a cone in few steps, whose tangents run round it.
+    let turn = |u: f32| Vec3::new(libm::sinf(1.5 * u - 0.75), 0.0, libm::cosf(1.5 * u - 0.75));
+    let cone = sheet(4, |u, v| turn(u) * (1.0 + v) - Vec3::Y * v);
+    let turns = || cone.uvs[0].as_ref().unwrap().iter().map(|&[u, _]| turn(u));
+    let normals = Vec::from_iter(turns().map(|out| (out + Vec3::Y).normalize().to_array()));
+    let tangents = Vec::from_iter(turns().map(|out| [out.z, 0.0, -out.x, 1.0]));
+    let [made, given] = [None, Some(tangents.into())].map(|tangents| {
+        let mut scene = Scene::default();
+        let texture = Texture::new(scene.add_image(Image::from_rgba(1, 1, vec![230, 128, 200, 255]).unwrap()));
+        let mesh = Mesh { normals: Some(normals.clone().into()), tangents, ..cone.clone() };
+        add(&mut scene, mesh, Material { normal_map: Some(texture), ..white() }, DAffine3::IDENTITY);
+        let camera = view(DVec3::new(0.0, 3.0, 5.0), DVec3::new(0.0, -0.5, 1.5), orthographic(0.4), [32; 2]);
+        let shot = Shot::new(scene, camera).lit_from(DVec3::new(0.0, 1.0, 2.0));
+        shot.pixels(shot.whole())
+    });
+    assert!(given.iter().all(|pixel| pixel.2[0] > 0.1));
+    let worst = made.iter().zip(given).map(|(made, given)| (made.2[0] - given.2[0]).abs()).fold(0.0, f32::max);
+    assert!(worst < 0.02, "{worst}");
 }

@@ -4,12 +4,14 @@ use gigashot_lanes::{F, I, Simd, outlined};
 
 use super::{Bundle, Cloud, Clouds, order::Point};
 use crate::{
-    fragments::Layout,
+    fragments::{Layout, Packet},
     geometry::Bounds,
     grid::{STAMPS, Sixteen, set_bits},
     job::Bin,
     shadow::{
         receivers::{Kind, Receiver},
+        sight::Sight,
+        space::LightSpace,
         surfaces::Surfaces,
     },
 };
@@ -26,12 +28,12 @@ impl Clouds {
         &mut self,
         simd: S,
         bin: Bin<'_, '_>,
-        surfaces: &Surfaces,
+        (space, surfaces): (&LightSpace, &Surfaces),
         is_loose: &[u8],
         receivers: &mut Vec<Receiver>,
     ) {
         self.bundles.clear();
-        outlined!(simd, self.fill_image(simd, bin, surfaces, is_loose));
+        outlined!(simd, self.fill_image(simd, bin, (space, surfaces), is_loose));
         outlined!(simd, self.bundle_neighbours(simd, bin.job.pattern.count, receivers));
         let (count, mut strays) = (self.strays.len(), std::mem::take(&mut self.strays));
         strays.extend([[0.0; 4]; 16]);
@@ -51,7 +53,13 @@ impl Clouds {
     }
 
     #[inline(always)]
-    fn fill_image<S: Simd>(&mut self, simd: S, bin: Bin<'_, '_>, surfaces: &Surfaces, is_loose: &[u8]) {
+    fn fill_image<S: Simd>(
+        &mut self,
+        simd: S,
+        bin: Bin<'_, '_>,
+        (space, surfaces): (&LightSpace, &Surfaces),
+        is_loose: &[u8],
+    ) {
         let (pattern, spare) = (&bin.job.pattern, 16 * STAMPS * bin.job.pattern.count);
         self.image.resize(spare + 1, [0.0; 4]);
         self.used.clear();
@@ -60,7 +68,13 @@ impl Clouds {
         let loose_tracts = tracts.claimed.iter().filter(|tract| is_loose[tract.surface] != 0);
         self.washed.clear();
         loose_tracts.for_each(|tract| self.washed.extend(tracts.packets(tract, pattern.all())));
+        let sight = bin.fragments.has_sunlit_sheets.then(|| Sight::new(bin, space));
         for packet in bin.fragments.queues()[1..].iter().flat_map(|queue| &queue.packets).chain(&self.washed) {
+            if let Some(sight) = sight.as_ref().filter(|_| packet.is_sunlit_sheet) {
+                self.used[packet.stamp() * pattern.count..][..pattern.count].fill(u16::MAX);
+                place_by_depth(simd, bin, sight, packet, &mut self.image);
+                continue;
+            }
             if packet.layout == Layout::Whole && is_loose[packet.surfaces[0] as usize] == 0 {
                 continue;
             }
@@ -70,9 +84,8 @@ impl Clouds {
             }
             let picked = surfaces.pick(simd, bin, packet);
             let coverage = (is_loose & picked.faces_light).keep(I::new(simd, packet.coverage));
-            // Within a stamp, pixels follow a Morton curve.
             let pixels = I::new(simd, packet.pixels);
-            let firsts = (pixels & !6 | (pixels & 2) << 1 | (pixels & 4) >> 1) << pattern.count.ilog2();
+            let firsts = first_places(pixels, pattern.count);
             for (first, coverage) in firsts.array().into_iter().zip(coverage.array()) {
                 self.used[first as usize / 16] |= (coverage << (first % 16)) as u16;
             }
@@ -148,6 +161,27 @@ impl Clouds {
             let (cloud, count, _) = std::mem::take(&mut self.open);
             receivers.push(Receiver::new(all, (1 << count) - 1, Kind::Cloud(self.clouds.len() as u16)));
             self.clouds.push(Cloud { used: cloud.lit, ..cloud });
+        }
+    }
+}
+
+/// Where each pixel's first sample goes in the image. Within a stamp, pixels follow a Morton curve.
+#[inline(always)]
+fn first_places<S: Simd>(pixels: I<S>, samples: usize) -> I<S> {
+    (pixels & !6 | (pixels & 2) << 1 | (pixels & 4) >> 1) << samples.ilog2()
+}
+
+/// Puts all samples of a sheet's stamp into the image. Its fragments' surfaces do not hold them all.
+#[inline(always)]
+fn place_by_depth<S: Simd>(simd: S, bin: Bin<'_, '_>, sight: &Sight, packet: &Packet, image: &mut [Point]) {
+    let (pattern, pixels, corners) = (&bin.job.pattern, I::new(simd, packet.pixels), packet.corners(simd));
+    let firsts = first_places(pixels, pattern.count).array();
+    for (sample, row) in bin.visibility.buffer.rows(packet.stamp()).iter().enumerate() {
+        let places = each!(axis in 2 => corners[axis] + pattern.offsets[axis][sample & 15]);
+        let [u, v, w] = sight.point(places, I::new(simd, row.depths).as_float());
+        let origins = ((pixels << 4) + sample as i32).to_float();
+        for (first, point) in firsts.into_iter().zip(F::to_quads([u, v, w, origins])) {
+            image[first as usize + sample] = point;
         }
     }
 }

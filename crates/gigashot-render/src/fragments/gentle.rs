@@ -3,6 +3,7 @@
 //! Their normals can be carried on to the middle of a pixel, and their samples take shadows from their depths alone.
 
 use gigashot_lanes::{I, Simd};
+use gigashot_scene::Mesh;
 use glam::{DMat3, DVec3, Vec3};
 
 use crate::visibility::{Drawn, Row, Slot};
@@ -50,11 +51,17 @@ impl Gentle {
         (matrix.transpose() * matrix / matrix.x_axis.length_squared()).abs_diff_eq(DMat3::IDENTITY, 1e-4)
     }
 
-    /// For a small triangle of that instance, with these normals.
+    /// For a triangle of that instance.
     #[inline(always)]
-    pub fn bearing(&self, slot: &Slot, [a, b, c]: [Vec3; 3]) -> Bearing {
+    pub fn bearing(&self, mesh: &Mesh, slot: &Slot) -> Bearing {
         let (plane, area) = (&slot.depth, slot.doubled_area());
-        let most = TURN[0] * (area.abs() / side(slot) as f32).min(TURN[1]);
+        let side = (i32::from(slot.last[0]) - plane.anchor[0]).max(i32::from(slot.last[1]) - plane.anchor[1]) + 1;
+        let Some(normals) = mesh.normals.as_deref().filter(|_| side <= WIDEST && slot.fourth.is_none()) else {
+            return ROUGH;
+        };
+        let vertices = mesh.triangles[slot.source.1 as usize];
+        let [a, b, c] = each!(at in 3 => Vec3::from(normals[vertices[at] as usize]));
+        let most = TURN[0] * (area.abs() / side as f32).min(TURN[1]);
         let turn = a.distance_squared(b).max(a.distance_squared(c)).max(b.distance_squared(c));
         // Flat ones take their shadows together, as one plane.
         let mut is_gentle = (turn > 0.0) & (turn <= most * most);
@@ -72,17 +79,6 @@ impl Gentle {
         let [x, y, z] = ((a + b + c) * (sign * 110.0 / 3.0) + 128.0).to_array().map(|part| i32::from(part as u8));
         if is_gentle { x | y << 10 | z << 20 | (SUNWARD * i32::from(is_sunward)) } else { ROUGH }
     }
-}
-
-#[inline(always)]
-pub fn is_small(slot: &Slot) -> bool {
-    side(slot) <= WIDEST
-}
-
-/// The longer one of a triangle's box, within the bin.
-#[inline(always)]
-fn side(Slot { last, depth, .. }: &Slot) -> i32 {
-    (i32::from(last[0]) - depth.anchor[0]).max(i32::from(last[1]) - depth.anchor[1]) + 1
 }
 
 /// If all these samples are of gentle triangles, and those of each pixel face alike: whether any faces a sun that

@@ -17,6 +17,10 @@ use crate::{
 /// The samples of a pixel may lie this many pixels apart in depth.
 const STEP: f64 = 3.0;
 
+/// A sample of a lit instance is this many runs of so many slots, which mostly lie together.
+const RUNS: usize = 6;
+const RUN: usize = 8;
+
 pub struct Sheets {
     /// `None` if lit meshes make no sheets.
     pub gentle: Option<Gentle>,
@@ -76,26 +80,29 @@ impl Sheets {
         }
     }
 
-    /// For an instance's slots, which start at `first`. Tells whether any is gentle.
+    /// For an instance's slots, which start at `first`; unless a sample shows that few stamps would be gentle all over.
     #[inline(always)]
     fn find_bearings(&mut self, drawn: &Drawn<'_>, slots: &[Slot], first: usize) -> bool {
         let (mesh, Some(gentle)) = (drawn.placed.mesh, &mut self.gentle) else { return false };
-        let Some(normals) =
-            mesh.normals.as_deref().filter(|_| slots.iter().any(gentle::is_small) && gentle.enter(drawn))
-        else {
+        if slots.len() < RUN || !gentle.enter(drawn) {
             return false;
-        };
-        let (seams, triangles, mut all) = (drawn.placed.shape.seams(mesh), &*mesh.triangles, ROUGH);
-        self.bearings.resize(first, ROUGH);
-        self.bearings.resize(first + slots.len(), ROUGH);
-        for (slot, bearing) in slots.iter().zip(&mut self.bearings[first..]) {
-            if gentle::is_small(slot) && slot.fourth.is_none() && !seams.touch(slot.source.1) {
-                let vertices = triangles[slot.source.1 as usize];
-                *bearing = gentle.bearing(slot, each!(at in 3 => normals[vertices[at] as usize].into()));
-                all &= *bearing;
+        }
+        let mut is_promising = false;
+        for run in (0..RUNS).map(|run| &slots[run * (slots.len() - RUN) / (RUNS - 1)..][..RUN]) {
+            let mut count = 0;
+            while !is_promising && count < RUN && gentle.bearing(mesh, &run[count]) != ROUGH {
+                count += 1;
+            }
+            is_promising |= count == RUN;
+        }
+        if is_promising {
+            let seams = drawn.placed.shape.seams(mesh);
+            self.bearings.resize(first, ROUGH);
+            for slot in slots {
+                self.bearings.push(if seams.touch(slot.source.1) { ROUGH } else { gentle.bearing(mesh, slot) });
             }
         }
-        all >= 0
+        is_promising
     }
 
     /// If a split stamp with these samples shows one sheet, whether that takes shadows.

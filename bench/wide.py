@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -17,6 +18,8 @@ from hard_scenes import GROWING
 SMALL, LARGE = (1280, 720), (4048, 2276)
 # The quickest of these counts, since a shared machine only ever adds time.
 RUNS = 3
+# Threads are compared in this many pairs of runs, since the load on the machine drifts by more than they differ.
+PAIRS = 9
 
 
 @dataclass(frozen=True)
@@ -115,11 +118,13 @@ def scale(program: list[str], chosen: dict[str, Case]) -> None:
     cores = len(os.sched_getaffinity(0))
     print(f"| Case | {cores} threads | {cores} runs of one | Share of their rate | Serial |\n|---|--:|--:|--:|--:|")
     for name, case in chosen.items():
-        together, _, busy = run(program, case, LARGE)
-        apart = min(side_by_side(program, case, cores) for _ in range(RUNS))
+        pairs = [(run_once(program, case, LARGE), side_by_side(program, case, cores)) for _ in range(PAIRS)]
+        together = statistics.median(cost.seconds for cost, _ in pairs)
+        apart = statistics.median(seconds for _, seconds in pairs)
+        share = statistics.median(seconds / cores / cost.seconds for cost, seconds in pairs)
         # By Amdahl's law, from the time for which cores were idle.
-        serial = (cores * together - busy) / max(cores - 1, 1) / busy
-        print(f"| {name} | {together:.2f} s | {apart:.2f} s | {apart / cores / together:.0%} | {serial:.1%} |")
+        idle = statistics.median(cores * cost.seconds / cost.processor_seconds - 1 for cost, _ in pairs)
+        print(f"| {name} | {together:.2f} s | {apart:.2f} s | {share:.0%} | {idle / max(cores - 1, 1):.1%} |", flush=True)
 
 
 def interfaces(program: list[str], chosen: dict[str, Case]) -> None:

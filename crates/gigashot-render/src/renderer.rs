@@ -54,19 +54,11 @@ impl<'a> Renderer<'a> {
         let ground = settings.ground.map(|height| Arc::new(Ground::new(stage, settings.up, height)));
         let extent = ground.as_ref().map_or(stage.extent, |ground| ground.around(stage.extent));
         let projection = Projection::new(&view, extent, &settings.keep);
-        let mut seen = vec![false; stage.scene().materials().len()];
-        let mut walk = Walk::new(stage, &projection);
-        // Bins at the edges are drawn whole, but what lies past the image is cropped, with or without its maps.
-        walk.start([0; 2], [view.size.width, view.size.height]);
-        let has_looks = matches!(settings.pass, Pass::Colour | Pass::Normal { .. });
-        let mut unseen = if has_looks { seen.len() } else { 0 };
-        dispatch!(isa, simd => while unseen > 0 && let Some(instance) = walk.skip_instance(simd) {
-            let material = stage.scene().meshes()[stage.scene().instances()[instance].mesh].material;
-            unseen -= usize::from(!std::mem::replace(&mut seen[material], true));
-        });
-        stage.scene().meshes().iter().for_each(|mesh| seen[mesh.material] |= has_looks && mesh.marks.is_some());
-        let (compiled, outlook) = rayon::join(
-            || material::compile(stage, &projection, &settings.style, &seen, isa),
+        let ((compiled, seen), outlook) = rayon::join(
+            || {
+                let seen = seen_materials(stage, &projection, settings.pass, isa);
+                (material::compile(stage, &projection, &settings.style, &seen, isa), seen)
+            },
             || Outlook::new(stage, &projection, &settings),
         );
         let (mut programs, textures) = compiled?;
@@ -95,6 +87,22 @@ impl<'a> Renderer<'a> {
     pub fn warnings(&self) -> &[String] {
         &self.job.set.textures.warnings
     }
+}
+
+/// For each material, whether its looks may show.
+fn seen_materials(stage: &Stage, projection: &Projection, pass: Pass, isa: Isa) -> Vec<bool> {
+    let mut seen = vec![false; stage.scene().materials().len()];
+    let mut walk = Walk::new(stage, projection);
+    // Bins at the edges are drawn whole, but what lies past the image is cropped, with or without its maps.
+    walk.start([0; 2], projection.size);
+    let has_looks = matches!(pass, Pass::Colour | Pass::Normal { .. });
+    let mut unseen = if has_looks { seen.len() } else { 0 };
+    dispatch!(isa, simd => while unseen > 0 && let Some(instance) = walk.skip_instance(simd) {
+        let material = stage.scene().meshes()[stage.scene().instances()[instance].mesh].material;
+        unseen -= usize::from(!std::mem::replace(&mut seen[material], true));
+    });
+    stage.scene().meshes().iter().for_each(|mesh| seen[mesh.material] |= has_looks && mesh.marks.is_some());
+    seen
 }
 
 /// What is left of the settings in a pass that holds no colour.

@@ -41,8 +41,7 @@ impl Stage {
     /// Builds the trees on the current rayon pool.
     pub fn new(scene: Arc<Scene>) -> Self {
         let scene = strokes::dressed(scene);
-        let mut uses = vec![0; scene.meshes().len()];
-        scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
+        let uses = uses(&scene);
         let few = scene.meshes().iter().map(|mesh| mesh.triangles.len()).sum::<usize>() <= FEW_TRIANGLES;
         let shape = |(mesh, uses): (&Mesh, usize)| {
             (uses > 0 && !mesh.triangles.is_empty()).then(|| Shape::new(mesh, few || uses >= MANY_INSTANCES))
@@ -116,6 +115,13 @@ impl Stage {
     pub(crate) fn root_transform(&self, origin: DVec3) -> DAffine3 {
         DAffine3::from_translation(self.extent[0] - origin)
     }
+}
+
+/// How often each mesh is placed.
+pub fn uses(scene: &Scene) -> Vec<usize> {
+    let mut uses = vec![0; scene.meshes().len()];
+    scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
+    uses
 }
 
 /// An instance with its mesh at hand.

@@ -12,7 +12,10 @@ use gigashot_scene::{Mesh, Sampler, Scene};
 use glam::{DVec2, Vec3};
 
 use super::{Channel, Program, Role};
-use crate::{stage::Placed, texture::Texels};
+use crate::{
+    stage::{self, Placed},
+    texture::Texels,
+};
 
 /// Triangles that may be looked at, of the most used meshes first: 12 MiB of answers.
 const MOST_TRIANGLES: usize = 1 << 18;
@@ -68,9 +71,7 @@ impl Swatches {
         if !programs.iter().any(|program| program.has_palette) {
             return Self::default();
         }
-        let (meshes, mut total) = (scene.meshes(), 0);
-        let mut uses = vec![0_usize; meshes.len()];
-        scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
+        let (meshes, uses, mut total) = (scene.meshes(), stage::uses(scene), 0);
         let mut chosen =
             Vec::from_iter((0..meshes.len()).filter(|&at| uses[at] > 0 && programs[meshes[at].material].has_palette));
         chosen.sort_by_key(|&at| std::cmp::Reverse(uses[at]));

@@ -15,7 +15,7 @@ mod lines;
 mod patch;
 mod planes;
 mod receivers;
-mod sight;
+mod sightlines;
 mod space;
 mod surfaces;
 mod walk;

@@ -31,7 +31,7 @@ pub fn unpack(
     budget: &Budget,
 ) -> Result<()> {
     let is_packed = |primitive: &Primitive| primitive.extensions.draco.is_some();
-    if !document.meshes.iter().flat_map(|mesh| &mesh.primitives).any(is_packed) {
+    if !document.meshes.par_iter().with_min_len(1024).any(|mesh| mesh.primitives.iter().any(is_packed)) {
         return Ok(());
     }
     let used: BTreeSet<usize> = shown.iter().filter_map(|&node| Some(document.nodes[node].mesh?.0)).collect();

@@ -1,9 +1,13 @@
 //! The node tree, walked without recursion.
 
 use glam::{DAffine3, DMat4, DQuat, DVec4};
+use rayon::prelude::*;
 
 use super::schema::{Document, Node};
 use crate::error::{Result, intact};
+
+/// The fewest nodes that are worth a task.
+const TASK: usize = 1024;
 
 pub struct Hierarchy {
     /// For every node of the file, since a skin's joints may lie outside the scene.
@@ -26,10 +30,11 @@ impl Hierarchy {
         let roots: Vec<usize> = (0..nodes.len()).filter(|&node| parents[node].is_none()).collect();
         let all = walk(nodes, &roots, |_| true);
         intact!(all.len() == nodes.len(), "a node is its own ancestor");
-        let mut world_from_nodes = vec![DAffine3::IDENTITY; nodes.len()];
+        let mut world_from_nodes: Vec<_> = nodes.par_iter().with_min_len(TASK).map(local_transform).collect();
         for index in all {
-            let local = local_transform(&nodes[index]);
-            world_from_nodes[index] = parents[index].map_or(local, |parent| world_from_nodes[parent] * local);
+            if let Some(parent) = parents[index] {
+                world_from_nodes[index] = world_from_nodes[parent] * world_from_nodes[index];
+            }
             intact!(world_from_nodes[index].is_finite(), "node {index} has a transform that is not finite");
         }
         let roots = if document.scenes.is_empty() {

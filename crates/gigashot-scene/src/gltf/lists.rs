@@ -1,6 +1,7 @@
 //! Parses the long lists of a glTF's JSON on all threads: one finds where the items end, which is far quicker.
 
 use std::{
+    collections::BTreeMap,
     fmt,
     marker::PhantomData,
     sync::{Mutex, PoisonError},
@@ -32,28 +33,42 @@ impl<'de, T: DeserializeOwned + Send> Visitor<'de> for List<T> {
             let Some(item) = list.next_element()? else { return Ok(items) };
             items.push(item);
         }
-        let (parts, mut count) = (&Mutex::new(Vec::new()), TASK);
+        let (joined, mut count) = (Mutex::new(Joined { items, early: BTreeMap::new() }), TASK);
         rayon::in_place_scope(|scope| {
             loop {
                 let texts = std::iter::from_fn(|| list.next_element::<&RawValue>().transpose()).take(TASK);
                 let (texts, first) = (texts.collect::<Result<Vec<_>, _>>()?, count);
                 count += texts.len();
+                let joined = &joined;
                 scope.spawn(move |_| {
                     let part = parse::<T>(first, &texts);
-                    parts.lock().unwrap_or_else(PoisonError::into_inner).push((first, part));
+                    joined.lock().unwrap_or_else(PoisonError::into_inner).add(first, part);
                 });
                 if count < first + TASK {
                     return Ok(());
                 }
             }
         })?;
-        let mut parts = std::mem::take(&mut *parts.lock().unwrap_or_else(PoisonError::into_inner));
-        parts.sort_unstable_by_key(|&(first, _)| first);
-        items.reserve_exact(count - TASK);
-        for (_, part) in parts {
-            items.extend(part.map_err(A::Error::custom)?);
+        let Joined { items, early } = joined.into_inner().unwrap_or_else(PoisonError::into_inner);
+        early.into_values().find_map(Result::err).map_or(Ok(items), |fault| Err(A::Error::custom(fault)))
+    }
+}
+
+/// Parts are joined as they come, while they are in the cache, and the next ones reuse their memory.
+struct Joined<T> {
+    items: Vec<T>,
+    /// By their first item: the parts that wait for an earlier one, and those that failed.
+    early: BTreeMap<usize, Result<Vec<T>, String>>,
+}
+
+impl<T> Joined<T> {
+    fn add(&mut self, first: usize, part: Result<Vec<T>, String>) {
+        self.early.insert(first, part);
+        while let Some(next) =
+            self.early.first_entry().filter(|next| *next.key() == self.items.len() && next.get().is_ok())
+        {
+            self.items.append(&mut next.remove().unwrap_or_default());
         }
-        Ok(items)
     }
 }
 

@@ -1,9 +1,6 @@
 //! The meshes that nodes hold, and their instances.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    ops::Range,
-};
+use std::{collections::HashMap, ops::Range};
 
 use glam::DAffine3;
 use rayon::prelude::*;
@@ -39,15 +36,20 @@ impl<'a> Importer<'a> {
     /// Adds every mesh that a shown node holds. The scene's nodes are `hierarchy.shown`, in order.
     pub(super) fn place_meshes(&mut self, hierarchy: &Hierarchy) -> Result<()> {
         let document = self.document;
-        let (mut shapes, mut known, mut placed, mut total) = (Vec::new(), HashMap::new(), Vec::new(), 0);
+        let (mut shapes, mut placed, mut total) = (Vec::new(), Vec::with_capacity(hierarchy.shown.len()), 0);
+        // The shapes so far: of each mesh as it stands, and in each other pose.
+        let (mut plain, mut posed) = (vec![None; document.meshes.len()], HashMap::new());
         for (node, source) in hierarchy.shown.iter().map(|&index| &document.nodes[index]).enumerate() {
             let Some(index) = source.mesh else { continue };
             let mesh = index.of("mesh", &document.meshes)?;
             let weights = source.weights.as_deref().map(bytemuck::cast_slice::<f32, u32>);
-            let key = (index.0, source.skin.map(|skin| skin.0), weights);
-            let shape = match known.entry(key) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => *new.insert(push(&mut shapes, self.shape(index.0, mesh, source, hierarchy)?)),
+            let known = match (source.skin, weights) {
+                (None, None) => &mut plain[index.0],
+                (skin, _) => posed.entry((index.0, skin.map(|skin| skin.0), weights)).or_default(),
+            };
+            let shape = match *known {
+                Some(shape) => shape,
+                None => *known.insert(push(&mut shapes, self.shape(index.0, mesh, source, hierarchy)?)),
             };
             let copies = source.extensions.instancing.as_ref().map(|instancing| &instancing.attributes);
             total += copies.map_or(Ok(1), |copies| copy_count(self.accessors, copies))?.min(1 << 32)

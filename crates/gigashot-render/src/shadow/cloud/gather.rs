@@ -10,7 +10,7 @@ use crate::{
     job::Bin,
     shadow::{
         receivers::{Kind, Receiver},
-        sight::Sight,
+        sightlines::Sightlines,
         space::LightSpace,
         surfaces::Surfaces,
     },
@@ -68,11 +68,11 @@ impl Clouds {
         let loose_tracts = tracts.claimed.iter().filter(|tract| is_loose[tract.surface] != 0);
         self.washed.clear();
         loose_tracts.for_each(|tract| self.washed.extend(tracts.packets(tract, pattern.all())));
-        let sight = bin.fragments.has_sunlit_sheets.then(|| Sight::new(bin, space));
+        let lines = bin.fragments.has_sunlit_sheets.then(|| Sightlines::new(bin, space));
         for packet in bin.fragments.queues()[1..].iter().flat_map(|queue| &queue.packets).chain(&self.washed) {
-            if let Some(sight) = sight.as_ref().filter(|_| packet.is_sunlit_sheet) {
+            if let Some(lines) = lines.as_ref().filter(|_| packet.is_sunlit_sheet) {
                 self.used[packet.stamp() * pattern.count..][..pattern.count].fill(u16::MAX);
-                place_by_depth(simd, bin, sight, packet, &mut self.image);
+                place_by_depth(simd, bin, lines, packet, &mut self.image);
                 continue;
             }
             if packet.layout == Layout::Whole && is_loose[packet.surfaces[0] as usize] == 0 {
@@ -173,12 +173,12 @@ fn first_places<S: Simd>(pixels: I<S>, samples: usize) -> I<S> {
 
 /// Puts all samples of a sheet's stamp into the image. Its fragments' surfaces do not hold them all.
 #[inline(always)]
-fn place_by_depth<S: Simd>(simd: S, bin: Bin<'_, '_>, sight: &Sight, packet: &Packet, image: &mut [Point]) {
+fn place_by_depth<S: Simd>(simd: S, bin: Bin<'_, '_>, lines: &Sightlines, packet: &Packet, image: &mut [Point]) {
     let (pattern, pixels, corners) = (&bin.job.pattern, I::new(simd, packet.pixels), packet.corners(simd));
     let firsts = first_places(pixels, pattern.count).array();
     for (sample, row) in bin.visibility.buffer.rows(packet.stamp()).iter().enumerate() {
         let places = each!(axis in 2 => corners[axis] + pattern.offsets[axis][sample & 15]);
-        let [u, v, w] = sight.point(places, I::new(simd, row.depths).as_float());
+        let [u, v, w] = lines.point(places, I::new(simd, row.depths).as_float());
         let origins = ((pixels << 4) + sample as i32).to_float();
         for (first, point) in firsts.into_iter().zip(F::to_quads([u, v, w, origins])) {
             image[first as usize + sample] = point;

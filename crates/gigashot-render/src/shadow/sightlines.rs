@@ -9,7 +9,7 @@ use crate::{job::Bin, vector::Triple};
 const ROUNDING: f32 = 1e-5;
 
 /// The lines of sight of a bin.
-pub struct Sight {
+pub struct Sightlines {
     /// At the origin's depth: where that through the bin's corner is, and the change with each pixel across and down.
     points: [[f32; 3]; 3],
     /// Likewise, the step along it that takes a point one of those pixels farther off.
@@ -20,7 +20,7 @@ pub struct Sight {
     depth_a_pixel: [f32; 2],
 }
 
-impl Sight {
+impl Sightlines {
     #[inline(always)]
     pub fn new(bin: Bin<'_, '_>, space: &LightSpace) -> Self {
         let (projection, depth) = (&bin.job.projection, bin.job.projection.depth(space.origin));

@@ -124,7 +124,8 @@ def scale(program: list[str], chosen: dict[str, Case]) -> None:
         share = statistics.median(seconds / cores / cost.seconds for cost, seconds in pairs)
         # By Amdahl's law, from the time for which cores were idle.
         idle = statistics.median(cores * cost.seconds / cost.processor_seconds - 1 for cost, _ in pairs)
-        print(f"| {name} | {together:.2f} s | {apart:.2f} s | {share:.0%} | {idle / max(cores - 1, 1):.1%} |", flush=True)
+        serial = idle / max(cores - 1, 1)
+        print(f"| {name} | {together:.2f} s | {apart:.2f} s | {share:.0%} | {serial:.1%} |", flush=True)
 
 
 def interfaces(program: list[str], chosen: dict[str, Case]) -> None:

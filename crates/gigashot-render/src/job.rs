@@ -124,6 +124,11 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// The suns whose shadows are exact: all of them, or none.
+    pub fn hard_suns(&self) -> &[Sunlight] {
+        if self.settings.has_hard_shadows() { &self.suns } else { &[] }
+    }
+
     /// Whether rays may start from the samples of each fragment's own triangle: to lamps, a soft sun or through veils.
     pub fn traces_from_samples(&self) -> bool {
         self.settings.shadows && (!self.lamps.is_empty() || self.settings.sun_size > 0.0 || self.has_veils)

@@ -84,8 +84,7 @@ impl<'a> Fragments<'a> {
 
     /// For a job's own picture, in which lit meshes may make sheets too.
     pub fn of_job(job: &'a Job<'a>) -> Self {
-        let suns = job.suns.iter().filter(|_| job.settings.has_hard_shadows()).map(|sun| sun.direction);
-        let suns = Vec::from_iter(suns);
+        let suns = Vec::from_iter(job.hard_suns().iter().map(|sun| sun.direction));
         let mut fragments = Self::new(&job.set, &job.projection, !suns.is_empty());
         fragments.sheets.gentle =
             (job.pattern.count > 1 && !job.traces_from_samples()).then(|| gentle::Gentle::new(suns));

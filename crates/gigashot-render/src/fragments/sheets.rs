@@ -7,7 +7,7 @@ use gigashot_lanes::{F, I, Simd};
 
 use super::gentle::{self, Bearing, Gentle, ROUGH};
 use crate::{
-    geometry::is_mostly_smooth,
+    geometry::may_make_sheets,
     grid::{STAMPS, stamp_at},
     material::Program,
     projection::Projection,
@@ -47,7 +47,8 @@ impl Sheets {
         let may_be_lit = self.gentle.is_some();
         let is_sheet = |Drawn { placed, stroke, .. }: &Drawn<'_>| {
             let Program { is_unbroken, material, .. } = &programs[placed.mesh.material];
-            stroke.is_none() && *is_unbroken && (material.unlit || may_be_lit && is_mostly_smooth(placed.mesh))
+            let is_lit = !material.unlit;
+            stroke.is_none() && *is_unbroken && (may_be_lit || !is_lit) && may_make_sheets(placed.mesh, is_lit)
         };
         if visibility.shows_layer || !visibility.drawn.iter().any(is_sheet) {
             return;
@@ -87,14 +88,8 @@ impl Sheets {
         if slots.len() < RUN || !gentle.enter(drawn) {
             return false;
         }
-        let mut is_promising = false;
-        for run in (0..RUNS).map(|run| &slots[run * (slots.len() - RUN) / (RUNS - 1)..][..RUN]) {
-            let mut count = 0;
-            while !is_promising && count < RUN && gentle.bearing(mesh, &run[count]) != ROUGH {
-                count += 1;
-            }
-            is_promising |= count == RUN;
-        }
+        let mut runs = (0..RUNS).map(|run| &slots[run * (slots.len() - RUN) / (RUNS - 1)..][..RUN]);
+        let is_promising = runs.any(|run| run.iter().all(|slot| gentle.bearing(mesh, slot) != ROUGH));
         if is_promising {
             let seams = drawn.placed.shape.seams(mesh);
             self.bearings.resize(first, ROUGH);

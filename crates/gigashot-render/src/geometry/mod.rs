@@ -12,6 +12,6 @@ pub use batch::Batch;
 pub use bounds::Bounds;
 pub use build::{Care, Item};
 pub use form::{Form, RoundedForm};
-pub use seams::is_mostly_smooth;
+pub use seams::may_make_sheets;
 pub use shape::Shape;
 pub use tree::{Child, Leaf, Node};

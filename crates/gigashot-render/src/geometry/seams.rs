@@ -2,10 +2,11 @@
 
 use gigashot_scene::Mesh;
 
-/// Whether it has normals, and shares enough of its vertices that most triangles may be clear of seams.
+/// Whether a mesh's seams are worth finding. A lit one must have normals, and share enough of its vertices that most
+/// triangles may be clear of them.
 #[inline(always)]
-pub fn is_mostly_smooth(mesh: &Mesh) -> bool {
-    mesh.normals.is_some() && 4 * mesh.positions.len() <= 3 * mesh.triangles.len()
+pub fn may_make_sheets(mesh: &Mesh, is_lit: bool) -> bool {
+    !is_lit || mesh.normals.is_some() && 4 * mesh.positions.len() <= 3 * mesh.triangles.len()
 }
 
 pub struct Seams {

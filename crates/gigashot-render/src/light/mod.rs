@@ -36,9 +36,8 @@ pub struct Lighting<'a> {
 
 impl<'a> Lighting<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        let hard = if job.settings.has_hard_shadows() { job.suns.len() } else { 0 };
         let (shadows, tracer, ambient, arrivals) = Default::default();
-        Self { shadows, tracer, darkness: vec![Darkness::default(); hard], ambient, arrivals }
+        Self { shadows, tracer, darkness: vec![Darkness::default(); job.hard_suns().len()], ambient, arrivals }
     }
 
     pub fn start_bin(&mut self) {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::{Stage, geometry::is_mostly_smooth};
+use crate::{Stage, geometry::may_make_sheets};
 
 /// What one material needs.
 pub struct Needs {
@@ -31,8 +31,7 @@ impl<'a> Chores<'a> {
         let index = self.next.fetch_add(1, Relaxed);
         let Some(mesh) = self.stage.scene().meshes().get(index) else { return false };
         let Needs { seams, is_lit, .. } = self.needs[mesh.material];
-        if let Some(shape) = self.stage.shapes[index].as_ref().filter(|_| seams && (!is_lit || is_mostly_smooth(mesh)))
-        {
+        if let Some(shape) = self.stage.shapes[index].as_ref().filter(|_| seams && may_make_sheets(mesh, is_lit)) {
             shape.seams(mesh);
         }
         self.make_tangents(index);

@@ -163,6 +163,11 @@ fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; 
     ]
 }
 
+/// See [`Program::is_unbroken`].
+fn is_unbroken(is_ramped: bool, has_colours: bool) -> bool {
+    !is_ramped && !has_colours
+}
+
 /// A program for each material. Decodes, in parallel, the textures of the materials that are `seen`.
 pub fn compile(
     stage: &Stage,
@@ -177,8 +182,8 @@ pub fn compile(
     let mut has_colours = vec![false; seen.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());
     let wants = |(((material, is_ramped), &seen), &has_colours): (((Material, bool), &bool), &bool)| {
-        let (tangents, is_unbroken) = (material.tangent_uv_set().is_some(), !is_ramped && !has_colours);
-        let needs = Needs { tangents: seen && tangents, seams: seen && is_unbroken, is_lit: !material.unlit };
+        let (tangents, seams) = (material.tangent_uv_set().is_some(), is_unbroken(is_ramped, has_colours));
+        let needs = Needs { tangents: seen && tangents, seams: seen && seams, is_lit: !material.unlit };
         (Vec::from_iter(textures(&material, seen).into_iter().flatten()), needs)
     };
     let (uses, needs): (Vec<_>, Vec<_>) = all().zip(&has_colours).map(wants).unzip();
@@ -255,7 +260,7 @@ impl Program {
         // An unlit texture is reproduced to the last bit.
         let free_maps = usize::from(!material.unlit || material.flat_colour.is_some());
         Self {
-            is_unbroken: !is_ramped && !has_colours,
+            is_unbroken: is_unbroken(is_ramped, has_colours),
             may_be_smooth: !is_layered && !is_ramped && maps[free_maps..].iter().all(Option::is_none),
             map_count: maps.iter().rposition(Option::is_some).map_or(0, |last| last + 1),
             material,

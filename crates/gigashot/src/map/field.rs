@@ -1,8 +1,8 @@
 //! The height of what shows at each point of a map.
 
-use std::{num::NonZero, ops::ControlFlow};
+use std::num::NonZero;
 
-use gigashot_image::{OutputOptions, PixelFormat, paint_rows};
+use gigashot_image::{OutputOptions, PixelFormat, no_progress, paint_rows};
 use gigashot_render::{Background, HalfSpace, Relief, Samples, Settings, Style, ToneMap};
 use glam::DVec2;
 
@@ -47,7 +47,7 @@ impl Field {
             }
         };
         let options = OutputOptions { threads: NonZero::new(rayon::current_num_threads()), ..OutputOptions::default() };
-        paint_rows(&renderer, PixelFormat::LinearRgbaF32, &options, rows, &store, &mut |_| ControlFlow::Continue(()))?;
+        paint_rows(&renderer, PixelFormat::LinearRgbaF32, &options, rows, &store, &mut no_progress)?;
         Ok(Self { frame, rises })
     }
 

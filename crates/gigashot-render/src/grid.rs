@@ -6,6 +6,8 @@ use crate::Samples;
 
 /// Pixels along a bin's side.
 pub const BIN: u32 = 64;
+/// And along a block's.
+pub const BLOCK: u32 = 16;
 /// Stamps in a bin, numbered block by block.
 pub const STAMPS: usize = 256;
 /// Samples lie on a grid of this many steps a pixel.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     Background, Environment, Metered, Occlusion, Samples, Settings, ToneMap,
-    grid::BIN,
+    grid::BLOCK,
     job::{Job, Purpose, Set},
     painter::BinPainter,
     projection::Projection,
@@ -66,15 +66,15 @@ fn measure(set: &Set<'_>, settings: &Settings, projection: &Projection) -> Vec<f
     let projection = projection.coarser(f64::from(projection.size[0].max(projection.size[1])) / SIDE, 0.0);
     let ([width, height], set) = (projection.size, Set { ground: None, ..set.clone() });
     let job = Job::new(set, Purpose::Meter, trial, projection, 4);
-    let starts = |side: u32| (0..side).step_by(BIN as usize);
+    let starts = |side: u32| (0..side).step_by(BLOCK as usize);
     let corners = Vec::from_iter(starts(height).flat_map(|top| starts(width).map(move |left| [left, top])));
     let levels = |[left, top]: [u32; 2]| {
         let mut painter = BinPainter::new(&job);
         let film = painter.render([left, top], PixelFormat::LinearRgbaF32);
-        let pixels = (0..BIN.min(height - top)).flat_map(|y| film.floats(y).take(BIN.min(width - left) as usize));
+        let pixels = (0..BLOCK.min(height - top)).flat_map(|y| film.floats(y).take(BLOCK.min(width - left) as usize));
         Vec::from_iter(pixels.map(|pixel| pixel[0] / TRIAL_EXPOSURE).filter(|&level| level > 0.0))
     };
-    corners.into_par_iter().flat_map_iter(levels).collect()
+    corners.into_par_iter().with_max_len(1).flat_map_iter(levels).collect()
 }
 
 /// Dimming may leave highlights; brightening must make none.

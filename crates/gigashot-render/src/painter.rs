@@ -52,9 +52,12 @@ impl<'a> BinPainter<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
         let (lighting, pens) = (Lighting::new(job), job.pens());
         let is_bare = job.purpose == Purpose::Picture && pens.is_none() && job.set.ground.is_none();
+        let mut visibility = Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), pens);
+        // The meter's picture has too few bins to share among threads.
+        visibility.is_one_block = job.purpose == Purpose::Meter;
         Self {
             job,
-            visibility: Visibility::new(&job.set, &job.projection, job.pattern, job.sight(), pens),
+            visibility,
             fragments: Fragments::of_job(job),
             attributes: Attributes::default(),
             lighting,

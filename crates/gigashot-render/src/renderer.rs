@@ -69,7 +69,7 @@ impl<'a> Renderer<'a> {
         let strokes = strokes::Plan::new(stage, &projection, &settings.strokes, &mut programs).into();
         let mut set = Set {
             stage,
-            swatches: Swatches::new(stage.scene(), &programs, projection.size, isa).into(),
+            swatches: Swatches::new(stage, &programs, projection.size, isa).into(),
             programs: programs.into(),
             textures: textures.into(),
             ground,

@@ -23,6 +23,8 @@ pub struct Stage {
     scene: Arc<Scene>,
     /// For each mesh that is placed and has triangles.
     pub(crate) shapes: Vec<Option<Shape>>,
+    /// For each mesh, how often it is placed.
+    pub(crate) uses: Vec<usize>,
     /// The tree over instances, around the centre of `extent` so that `f32` boxes stay tight far from the origin.
     pub(crate) root: Node,
     /// The centre and half sides of the box around everything.
@@ -41,24 +43,32 @@ impl Stage {
     /// Builds the trees on the current rayon pool.
     pub fn new(scene: Arc<Scene>) -> Self {
         let scene = strokes::dressed(scene);
-        let uses = uses(&scene);
+        let mut uses = vec![0; scene.meshes().len()];
+        scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
         let few = scene.meshes().iter().map(|mesh| mesh.triangles.len()).sum::<usize>() <= FEW_TRIANGLES;
-        let shape = |(mesh, uses): (&Mesh, usize)| {
+        let shape = |(mesh, &uses): (&Mesh, &usize)| {
             (uses > 0 && !mesh.triangles.is_empty()).then(|| Shape::new(mesh, few || uses >= MANY_INSTANCES))
         };
         let marks = Marks::new(&scene, &uses);
-        let shapes = scene.meshes().par_iter().zip(uses).map(shape).collect();
-        Self::of_shapes(scene, shapes, marks)
+        let shapes = scene.meshes().par_iter().zip(&uses).with_max_len(16).map(shape).collect();
+        Self::of_shapes(scene, (shapes, uses), marks)
     }
 
     /// Builds the tree over the instances whose meshes have a shape.
-    pub(crate) fn of_shapes(scene: Arc<Scene>, shapes: Vec<Option<Shape>>, marks: Option<Box<Marks>>) -> Self {
+    pub(crate) fn of_shapes(
+        scene: Arc<Scene>,
+        (shapes, uses): (Vec<Option<Shape>>, Vec<usize>),
+        marks: Option<Box<Marks>>,
+    ) -> Self {
+        let instances = scene.instances().par_iter().with_min_len(4096);
+        let ids: Vec<usize> = instances.positions(|instance| shapes[instance.mesh].is_some()).collect();
         let boxes = || {
-            scene.instances().par_iter().with_min_len(4096).enumerate().filter_map(|(id, instance)| {
-                let [centre, half] = shapes[instance.mesh].as_ref()?.extent;
+            ids.par_iter().with_min_len(2048).map(|&id| {
+                let instance = &scene.instances()[id];
+                let [centre, half] = shapes[instance.mesh].as_ref().expect("it was chosen for that").extent;
                 let transform = &instance.world_from_mesh;
                 let (centre, half) = (transform.transform_point3(centre), transform.matrix3.abs() * half);
-                Some((id as u32, [centre - half, centre + half]))
+                (id as u32, [centre - half, centre + half])
             })
         };
         let of_marks = marks.as_ref().map(|marks| marks.stage.extent).map(|[at, half]| [at - half, at + half]);
@@ -73,7 +83,7 @@ impl Stage {
         let (root, _) = Node::build(&mut items, (1, Care::ByArea), &|_, items| Leaf { first: items[0].id, count: 1 });
         let (textures, aspects, adjacency) = Default::default();
         let tangents = shapes.iter().map(|_| OnceLock::new()).collect();
-        Self { scene, shapes, root, extent, textures, aspects, tangents, marks, adjacency }
+        Self { scene, shapes, uses, root, extent, textures, aspects, tangents, marks, adjacency }
     }
 
     /// The scene on the stage.
@@ -85,6 +95,11 @@ impl Stage {
     /// need beyond it go to a scratch file. It never changes a pixel.
     pub fn limit_texture_memory(&self, bytes: Option<u64>) {
         self.textures.limit_memory(bytes);
+    }
+
+    /// Each mesh that is placed, and how often.
+    pub(crate) fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, usize)> {
+        self.scene.meshes().iter().zip(self.uses.iter().copied()).filter(|&(_, uses)| uses > 0)
     }
 
     /// Those that a mesh lacks and its material needs. The first call makes them, on the current rayon pool.
@@ -115,13 +130,6 @@ impl Stage {
     pub(crate) fn root_transform(&self, origin: DVec3) -> DAffine3 {
         DAffine3::from_translation(self.extent[0] - origin)
     }
-}
-
-/// How often each mesh is placed.
-pub fn uses(scene: &Scene) -> Vec<usize> {
-    let mut uses = vec![0; scene.meshes().len()];
-    scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
-    uses
 }
 
 /// An instance with its mesh at hand.

@@ -36,10 +36,16 @@ impl<T> Array<T> {
 }
 
 impl Array<u8> {
+    /// The same bytes with a count of owners of their own, so that threads which read different parts of one file do
+    /// not fight over the file's.
+    pub(crate) fn counted_apart(self) -> Self {
+        Self::owned_by(self)
+    }
+
     /// Stops these bytes from counting as the process's memory, if they lie in a mapped file. They stay readable.
     pub(crate) fn release(&self) {
         #[cfg(unix)]
-        if let Some(map) = self.owner.downcast_ref::<memmap2::Mmap>() {
+        if let Some(map) = self.owner.downcast_ref::<Self>().unwrap_or(self).owner.downcast_ref::<memmap2::Mmap>() {
             let start = self.as_ptr().addr() - map.as_ptr().addr();
             // SAFETY: the map is a read-only view of a file, so its pages come back as they were.
             _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, self.len()) };

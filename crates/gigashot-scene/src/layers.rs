@@ -11,9 +11,15 @@ pub struct Mapped<T> {
     pub map: Option<Texture>,
 }
 
+impl<T> Mapped<T> {
+    const fn even(factor: T) -> Self {
+        Self { factor, map: None }
+    }
+}
+
 impl<T> From<T> for Mapped<T> {
     fn from(factor: T) -> Self {
-        Self { factor, map: None }
+        Self::even(factor)
     }
 }
 
@@ -61,30 +67,37 @@ pub struct Layers {
 
 impl Default for Layers {
     fn default() -> Self {
-        Self {
-            ior: 1.5,
-            specular: 1.0.into(),
-            specular_colour: [1.0; 3].into(),
-            specular_glossiness: None,
-            clearcoat: 0.0.into(),
-            clearcoat_roughness: 0.0.into(),
-            clearcoat_normal: 1.0.into(),
-            sheen_colour: [0.0; 3].into(),
-            sheen_roughness: 0.0.into(),
-            transmission: 0.0.into(),
-            thickness: 0.0.into(),
-            attenuation_colour: [1.0; 3],
-            attenuation_distance: f32::INFINITY,
-            iridescence: 0.0.into(),
-            iridescence_ior: 1.3,
-            iridescence_thickness: [100.0, 400.0].into(),
-            anisotropy: 0.0.into(),
-            anisotropy_rotation: 0.0,
-        }
+        Self::NONE
     }
 }
 
 impl Layers {
+    pub(crate) const NONE: Self = Self {
+        ior: 1.5,
+        specular: Mapped::even(1.0),
+        specular_colour: Mapped::even([1.0; 3]),
+        specular_glossiness: None,
+        clearcoat: Mapped::even(0.0),
+        clearcoat_roughness: Mapped::even(0.0),
+        clearcoat_normal: Mapped::even(1.0),
+        sheen_colour: Mapped::even([0.0; 3]),
+        sheen_roughness: Mapped::even(0.0),
+        transmission: Mapped::even(0.0),
+        thickness: Mapped::even(0.0),
+        attenuation_colour: [1.0; 3],
+        attenuation_distance: f32::INFINITY,
+        iridescence: Mapped::even(0.0),
+        iridescence_ior: 1.3,
+        iridescence_thickness: Mapped::even([100.0, 400.0]),
+        anisotropy: Mapped::even(0.0),
+        anisotropy_rotation: 0.0,
+    };
+
+    /// As a material holds them: `None` if they are the defaults.
+    pub fn boxed(self) -> Option<Box<Self>> {
+        (self != Self::NONE).then(|| Box::new(self))
+    }
+
     pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
         let maps = [
             &mut self.specular.map,

@@ -37,8 +37,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, without light or tone mapping.
     pub unlit: bool,
-    /// Varnish, cloth, glass and the like.
-    pub layers: Layers,
+    /// Varnish, cloth, glass and the like. Boxed, since they are three times the rest and few materials have any.
+    pub layers: Option<Box<Layers>>,
 }
 
 impl Material {
@@ -47,9 +47,15 @@ impl Material {
         Self { base_colour: [red, green, blue, 1.0], metallic: 0.0, ..Self::default() }
     }
 
+    /// Its layers, or else the defaults.
+    #[inline]
+    pub fn layers(&self) -> &Layers {
+        self.layers.as_deref().unwrap_or(&Layers::NONE)
+    }
+
     /// The UV set that tangents follow, if the material needs tangents.
     pub fn tangent_uv_set(&self) -> Option<usize> {
-        let Layers { clearcoat_normal, anisotropy, .. } = &self.layers;
+        let Layers { clearcoat_normal, anisotropy, .. } = self.layers();
         let map = self.normal_map.or(clearcoat_normal.map).or(anisotropy.map);
         map.map(|map| map.uv_set).or((anisotropy.factor > 0.0).then_some(0)).filter(|_| !self.unlit)
     }
@@ -60,14 +66,14 @@ impl Material {
         [base_colour_map, metal_roughness_map, normal_map, occlusion_map, emissive_map]
             .into_iter()
             .flatten()
-            .chain(layers.maps_mut())
+            .chain(layers.iter_mut().flat_map(|layers| layers.maps_mut()))
     }
 
     pub(crate) fn has_finite_factors(&self) -> bool {
         let cutoff = if let AlphaMode::Mask(cutoff) = self.alpha { cutoff } else { 0.0 };
         let scalars = [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, cutoff];
         scalars.iter().chain(&self.base_colour).chain(&self.emissive).all(|factor| factor.is_finite())
-            && self.layers.has_finite_factors()
+            && self.layers.as_deref().is_none_or(Layers::has_finite_factors)
     }
 }
 
@@ -90,7 +96,7 @@ impl Default for Material {
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
-            layers: Layers::default(),
+            layers: None,
         }
     }
 }

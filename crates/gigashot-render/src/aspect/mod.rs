@@ -63,7 +63,7 @@ pub struct Aspects {
 impl Aspects {
     fn new(stage: &Stage, gaze: Gaze) -> Self {
         let scene = stage.scene();
-        let groups = poses::groups(scene, &gaze);
+        let groups = poses::groups(stage, &gaze);
         let mut of_instance = vec![u32::MAX; if groups.is_empty() { 0 } else { scene.instances().len() }];
         for (index, group) in (0..).zip(&groups) {
             group.iter().for_each(|&number| of_instance[number as usize] = index);

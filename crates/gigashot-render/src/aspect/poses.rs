@@ -1,9 +1,11 @@
 //! Finds the instances that can share an aspect, and those for which one is worth making.
 
-use gigashot_scene::{AlphaMode, Mesh, Scene};
+use gigashot_scene::{AlphaMode, Instance, Mesh};
 use glam::DMat3;
+use rayon::prelude::*;
 
 use super::{Gaze, Viewer};
+use crate::Stage;
 
 /// Meshes with fewer triangles gain little, and for those with more the search is slow.
 const TRIANGLES: std::ops::RangeInclusive<usize> = 8..=1 << 14;
@@ -12,31 +14,40 @@ const MOST_POSES: usize = 64;
 const PATIENCE: isize = 256;
 /// The triangles of all aspects under one gaze: a third of a second's work, and 20 MiB.
 const BUDGET: usize = 1 << 18;
+/// Poses are found for this many instances at a time, in tasks of this many.
+const BATCH: usize = 1 << 15;
+const TASK: usize = 1 << 10;
 
 /// The way to the viewer in a mesh's space, rounded; and whether the mesh is square to a parallel view.
 type Pose = ([i64; 3], bool);
 
 /// The instances of each mesh that are turned alike, if they are enough; the most first.
-pub fn groups(scene: &Scene, gaze: &Gaze) -> Vec<Vec<u32>> {
+pub fn groups(stage: &Stage, gaze: &Gaze) -> Vec<Vec<u32>> {
+    let scene = stage.scene();
     let suits = |mesh: &Mesh| {
         let material = &scene.materials()[mesh.material];
-        let is_opaque = material.alpha == AlphaMode::Opaque && material.layers.transmission.factor <= 0.0;
+        let is_opaque = material.alpha == AlphaMode::Opaque && material.layers().transmission.factor <= 0.0;
         is_opaque && TRIANGLES.contains(&mesh.triangles.len())
     };
-    let mut patience = Vec::from_iter(scene.meshes().iter().map(|mesh| if suits(mesh) { PATIENCE } else { 0 }));
+    let patience = |(mesh, &uses)| if uses >= gaze.least_uses && suits(mesh) { PATIENCE } else { 0 };
+    let mut patience = Vec::from_iter(scene.meshes().iter().zip(&stage.uses).map(patience));
     let mut poses = vec![Vec::<(Pose, Vec<u32>)>::new(); patience.len()];
-    for (number, instance) in (0..).zip(scene.instances()) {
-        let (patience, known) = (&mut patience[instance.mesh], &mut poses[instance.mesh]);
-        let Some(pose) = (*patience > 0).then(|| pose(gaze, &gaze.turn(&instance.world_from_mesh))).flatten() else {
-            continue;
-        };
-        if let Some((_, group)) = known.iter_mut().find(|(other, _)| *other == pose) {
-            group.push(number);
-            *patience += 1;
-        } else if known.len() < MOST_POSES {
-            known.push((pose, vec![number]));
-        } else {
-            *patience -= 1;
+    let mut found = Vec::new();
+    for (first, instances) in (0..).step_by(BATCH).zip(scene.instances().chunks(BATCH)) {
+        let find = |each: &Instance| (patience[each.mesh] > 0).then(|| pose(gaze, &gaze.turn(&each.world_from_mesh)));
+        let all = instances.par_iter().with_min_len(TASK).with_max_len(TASK);
+        all.map(|instance| (instance.mesh, find(instance).flatten())).collect_into_vec(&mut found);
+        for (number, &(mesh, pose)) in (first..).zip(&found) {
+            let (patience, known) = (&mut patience[mesh], &mut poses[mesh]);
+            let Some(pose) = pose.filter(|_| *patience > 0) else { continue };
+            if let Some((_, group)) = known.iter_mut().find(|(other, _)| *other == pose) {
+                group.push(number);
+                *patience += 1;
+            } else if known.len() < MOST_POSES {
+                known.push((pose, vec![number]));
+            } else {
+                *patience -= 1;
+            }
         }
     }
     let groups = poses.into_iter().flatten().map(|(_, group)| group);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Bounds, Leaf, Node};
+use super::{Bounds, Leaf, Node, partition::partition};
 
 /// Something to be found by its box.
 #[derive(Clone, Copy)]
@@ -67,7 +67,7 @@ fn build(
     };
     let children: Vec<_> = if parallel {
         *spare = Vec::new();
-        groups.into_par_iter().map_init(Vec::new, finish).collect()
+        groups.into_par_iter().with_max_len(1).map_init(Vec::new, finish).collect()
     } else {
         groups.into_iter().map(|group| finish(spare, group)).collect()
     };
@@ -166,19 +166,4 @@ fn best_share<'a>(items: impl Iterator<Item = &'a Item>, axis: usize, centres: B
         below = add(below, buckets[index]);
     }
     best.1 as f32 / BUCKETS as f32
-}
-
-/// Moves the items that pass to the front, and counts them. No branch depends on an item.
-#[inline(always)]
-fn partition(items: &mut [Item], places: &mut Vec<u32>, passes: impl Fn(&Item) -> bool) -> usize {
-    places.resize(places.len().max(2 * items.len()), 0);
-    let (passing, failing) = places.split_at_mut(items.len());
-    let mut count = 0;
-    for (place, item) in items.iter().enumerate() {
-        (passing[count], failing[place - count]) = (place as u32, place as u32);
-        count += usize::from(passes(item));
-    }
-    let strays = &passing[passing[..count].partition_point(|&place| (place as usize) < count)..count];
-    strays.iter().zip(failing).for_each(|(&late, early)| items.swap(late as usize, *early as usize));
-    count
 }

@@ -4,6 +4,7 @@ mod batch;
 mod bounds;
 mod build;
 mod form;
+mod partition;
 mod seams;
 mod shape;
 mod tree;

@@ -67,15 +67,20 @@ impl Shape {
         let firsts = polygons.iter().map(|polygon| (polygon[0] / 3) as u32);
         (self.order, self.has_quads) = (firsts.chain([0; RUN - 1]).collect(), N == 4);
         self.copies = vec![0.0; 3 * N * polygons.len() + RUN - 1];
-        self.root.for_each_leaf(&mut |leaf| {
-            let (first, count) = (leaf.first as usize, leaf.count as usize);
-            for (lane, polygon) in polygons[first..][..count].iter().enumerate() {
-                let points = polygon.map(|corner| mesh.positions[mesh.triangles.as_flattened()[corner] as usize]);
-                for (row, &value) in points.as_flattened().iter().enumerate() {
-                    self.copies[3 * N * first + row * count + lane] = value;
+        let (mut leaves, mut rest) = (Vec::new(), &mut self.copies[..]);
+        self.root.for_each_leaf(&mut |leaf| leaves.push((leaf.first as usize, leaf.count as usize)));
+        leaves.sort_unstable();
+        let part = |(first, count)| Some((&polygons[first..first + count], rest.split_off_mut(..3 * N * count)?));
+        Vec::from_iter(leaves.into_iter().map_while(part)).into_par_iter().with_min_len(256).for_each(
+            |(polygons, copies)| {
+                for (lane, polygon) in polygons.iter().enumerate() {
+                    let points = polygon.map(|corner| mesh.positions[mesh.triangles.as_flattened()[corner] as usize]);
+                    for (row, &value) in points.as_flattened().iter().enumerate() {
+                        copies[row * polygons.len() + lane] = value;
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 
     /// From a leaf's first copied coordinate on.
@@ -139,7 +144,8 @@ impl Shape {
                 let first = if in_runs { items[0].id as usize * RUN } else { place };
                 Leaf { first: first as u32, count: (items.len() * run).min(triangles.len() - first) as u32 }
             });
-        let order = if in_runs { Vec::new() } else { items.iter().map(|item| item.id).collect() };
+        let order =
+            if in_runs { Vec::new() } else { items.par_iter().with_min_len(1 << 14).map(|item| item.id).collect() };
         Self { root, extent: bounds.extent(), order, ..Self::default() }
     }
 }

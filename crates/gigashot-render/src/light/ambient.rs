@@ -80,20 +80,19 @@ impl<'a> Ambient<'a> {
         self.planes.iter_mut().for_each(|plane| plane.resize(width * height + 16, 0.0));
         for row in first[1] / PATCH..end[1].div_ceil(PATCH) {
             for column in first[0] / PATCH..end[0].div_ceil(PATCH) {
-                let page = self.prober.page(simd, bin.job, probes, [column, row].map(|patch| patch * PATCH / BIN));
-                let within = [column, row].map(|patch| patch % (BIN / PATCH));
-                let findings = self.prober.findings(simd, (bin.job, probes), (&page, within), tracer);
-                for y in first[1].max(row * PATCH)..end[1].min((row + 1) * PATCH) {
-                    for x in first[0].max(column * PATCH)..end[0].min((column + 1) * PATCH) {
-                        let site = &page.sites[(y % BIN * BIN + x % BIN) as usize];
-                        let closeness = if site.size > 0.0 { 1.0 / site.size } else { 0.0 };
-                        let [place, normal] = [site.place, site.normal];
-                        let own = [place.x, place.y, place.z, normal.x, normal.y, normal.z, closeness];
-                        let at = (y - first[1]) as usize * width + (x - first[0]) as usize;
-                        let values = own.iter().chain(&findings[(y % PATCH * PATCH + x % PATCH) as usize]);
-                        self.planes.iter_mut().zip(values).for_each(|(plane, &value)| plane[at] = value);
+                self.prober.patch(simd, (bin.job, probes), [column, row], tracer, |patch, findings| {
+                    for y in first[1].max(row * PATCH)..end[1].min((row + 1) * PATCH) {
+                        for x in first[0].max(column * PATCH)..end[0].min((column + 1) * PATCH) {
+                            let site = &patch.sites(y % PATCH)[(x % PATCH) as usize];
+                            let closeness = if site.size > 0.0 { 1.0 / site.size } else { 0.0 };
+                            let [place, normal] = [site.place, site.normal];
+                            let own = [place.x, place.y, place.z, normal.x, normal.y, normal.z, closeness];
+                            let at = (y - first[1]) as usize * width + (x - first[0]) as usize;
+                            let values = own.iter().chain(&findings[(y % PATCH * PATCH + x % PATCH) as usize]);
+                            self.planes.iter_mut().zip(values).for_each(|(plane, &value)| plane[at] = value);
+                        }
                     }
-                }
+                });
             }
         }
         height

@@ -3,7 +3,7 @@
 //! Rays go through the real scene, so what is hidden or out of the picture shelters as well, and there are no halos.
 //! The lattice is fixed by the image alone and made piece by piece when first needed, so there are no seams.
 
-use std::sync::Arc;
+use std::{ops::Deref, sync::Arc};
 
 use gigashot_lanes::{Simd, dispatch, outlined};
 use glam::Vec3;
@@ -31,6 +31,8 @@ pub const MARGIN: u32 = 2;
 /// Probes along the side of a patch, which is traced as one.
 pub const PATCH: u32 = 16;
 const PATCHES: u32 = BIN / PATCH;
+/// A thread that would wait for a patch looks this far for another to trace.
+const AHEAD: usize = 64;
 
 /// Indoors, shelter reaches only this many sides of the image: more would put out the only light that a room may have.
 const INDOOR_REACH: f64 = 0.15;
@@ -46,10 +48,32 @@ pub struct Site {
     pub size: f32,
 }
 
-/// The probes of one bin of the lattice, row by row.
-pub struct Page {
-    pub sites: Vec<Site>,
-    patches: [Shared<Vec<Findings>>; (PATCHES * PATCHES) as usize],
+/// The probes of one bin of the lattice.
+struct Page {
+    /// Row by row.
+    sites: Vec<Site>,
+    findings: [Shared<Vec<Findings>>; (PATCHES * PATCHES) as usize],
+}
+
+/// A patch, by its page and its column and row there.
+#[derive(Clone)]
+pub struct Patch(Arc<Page>, [u32; 2]);
+
+impl Patch {
+    /// One row of its probes.
+    pub fn sites(&self, y: u32) -> &[Site] {
+        let Self(page, [column, row]) = self;
+        &page.sites[((row * PATCH + y) * BIN + column * PATCH) as usize..][..PATCH as usize]
+    }
+}
+
+impl Deref for Patch {
+    type Target = Shared<Vec<Findings>>;
+
+    fn deref(&self) -> &Self::Target {
+        let Self(page, [column, row]) = self;
+        &page.findings[(row * PATCHES + column) as usize]
+    }
 }
 
 pub struct Probes {
@@ -66,8 +90,14 @@ pub struct Probes {
 /// One thread's state for making probes.
 #[derive(Default)]
 pub struct Prober<'a> {
-    stages: Option<(Visibility<'a>, Fragments<'a>)>,
+    placer: Placer<'a>,
     survey: Survey,
+}
+
+/// Finds where probes stand.
+#[derive(Default)]
+struct Placer<'a> {
+    stages: Option<(Visibility<'a>, Fragments<'a>)>,
 }
 
 impl Probes {
@@ -100,28 +130,32 @@ impl Probes {
 }
 
 impl<'a> Prober<'a> {
-    pub fn page<S: Simd>(&mut self, simd: S, job: &'a Job<'a>, probes: &'a Probes, key: [u32; 2]) -> Arc<Page> {
-        let ahead = after(key, probes.projection.size.map(|side| side.div_ceil(BIN)));
-        probes
-            .pages
-            .get(key, ahead, |key| Page { sites: self.sites(simd, job, probes, key), patches: Default::default() })
-    }
-
-    /// What the probes of a page's patch find, row by row.
-    pub fn findings<'p, S: Simd>(
+    /// Gives `read` the patch at a column and row of the lattice, and what its probes find, row by row.
+    pub fn patch<S: Simd>(
         &mut self,
         simd: S,
-        (job, probes): (&'a Job<'a>, &Probes),
-        (page, place): (&'p Page, [u32; 2]),
+        (job, probes): (&'a Job<'a>, &'a Probes),
+        place: [u32; 2],
         tracer: &mut Tracer<'a>,
-    ) -> &'p [Findings] {
-        let patch = |[column, row]: [u32; 2]| &page.patches[(row * PATCHES + column) as usize];
-        patch(place).get(place, after(place, [PATCHES; 2]).map(|other| (other, patch(other))), |[column, row]| {
-            let rows = page.sites.chunks(BIN as usize).skip((row * PATCH) as usize).take(PATCH as usize);
-            let sites: Vec<_> =
-                rows.flat_map(|sites| &sites[(column * PATCH) as usize..][..PATCH as usize]).copied().collect();
+        read: impl FnOnce(&Patch, &[Findings]),
+    ) {
+        let (patch, grid) =
+            (self.placer.patch(simd, job, probes, place), probes.projection.size.map(|side| side.div_ceil(PATCH)));
+        let ahead = after(place, grid).take(AHEAD).map(|other| self.placer.patch(simd, job, probes, other));
+        let findings = patch.get(patch.clone(), ahead.map(|other| (other.clone(), other)), |patch| {
+            let sites = Vec::from_iter((0..PATCH).map(|y| patch.sites(y))).concat();
             self.survey.run(simd, job, probes, &sites, tracer)
-        })
+        });
+        read(&patch, findings);
+    }
+}
+
+impl<'a> Placer<'a> {
+    fn patch<S: Simd>(&mut self, simd: S, job: &'a Job<'a>, probes: &'a Probes, place: [u32; 2]) -> Patch {
+        let key = place.map(|patch| patch / PATCHES);
+        let ahead = after(key, probes.projection.size.map(|side| side.div_ceil(BIN)));
+        let page = |key| Page { sites: self.sites(simd, job, probes, key), findings: Default::default() };
+        Patch(probes.pages.get(key, ahead, page), place.map(|patch| patch % PATCHES))
     }
 
     #[inline(never)]

@@ -87,9 +87,8 @@ pub struct Program {
     pub material: Material,
     /// Whether its colour comes from the style's ramp.
     pub is_ramped: bool,
-    pub maps: [Option<Map>; ROLES],
-    /// All from here on are `None`.
-    pub map_count: usize,
+    /// By role, up to the last that it has.
+    pub maps: Box<[Option<Map>]>,
     pub channels: Vec<Channel>,
     /// Whether some mesh with this material has vertex colours.
     pub has_colours: bool,
@@ -130,7 +129,7 @@ pub enum Clarity {
 fn textures(material: &Material, is_seen: bool) -> [Option<(Texture, Content)>; ROLES] {
     let cuts = material.alpha != AlphaMode::Opaque;
     let is_lit = is_seen && !material.unlit;
-    let layers = &material.layers;
+    let layers = material.layers();
     let [has_coat, has_glass, has_film] =
         [layers.clearcoat, layers.transmission, layers.iridescence].map(|layer| is_lit && layer.factor > 0.0);
     let has_sheen = is_lit && layers.sheen_colour.factor != [0.0; 3];
@@ -177,8 +176,15 @@ pub fn compile(
     isa: Isa,
 ) -> Result<(Vec<Program>, Textures), ScratchError> {
     let scene = stage.scene();
-    let all =
-        || scene.materials().par_iter().with_min_len(256).map(|material| styles::styled(material, style)).zip(seen);
+    let all = || {
+        scene
+            .materials()
+            .par_iter()
+            .with_min_len(256)
+            .with_max_len(256)
+            .map(|material| styles::styled(material, style))
+            .zip(seen)
+    };
     let mut has_colours = vec![false; seen.len()];
     scene.meshes().iter().for_each(|mesh| has_colours[mesh.material] |= mesh.has_colours());
     let wants = |(((material, is_ramped), &seen), &has_colours): (((Material, bool), &bool), &bool)| {
@@ -239,8 +245,9 @@ impl Program {
             AlphaMode::Blend if !varies => Some(material.base_colour[3].clamp(0.0, 1.0)),
             _ => None,
         };
-        let layers = &material.layers;
-        let is_layered = !material.unlit && *layers != Layers::default();
+        let layers = material.layers();
+        let is_layered =
+            !material.unlit && material.layers.as_deref().is_some_and(|layers| *layers != Layers::default());
         let clarity = match is_layered && layers.transmission.factor > 0.0 {
             true if layers.thickness.factor > 0.0 || material.roughness > SMOOTH => Clarity::Refracting,
             true => Clarity::Clear,
@@ -259,13 +266,13 @@ impl Program {
             .or((is_layered && layers.anisotropy.factor > 0.0).then_some(plain));
         // An unlit texture is reproduced to the last bit.
         let free_maps = usize::from(!material.unlit || material.flat_colour.is_some());
+        let map_count = maps.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         Self {
             is_unbroken: is_unbroken(is_ramped, has_colours),
             may_be_smooth: !is_layered && !is_ramped && maps[free_maps..].iter().all(Option::is_none),
-            map_count: maps.iter().rposition(Option::is_some).map_or(0, |last| last + 1),
             material,
             is_ramped,
-            maps,
+            maps: maps.into_iter().take(map_count).collect(),
             channels,
             has_colours,
             is_cut_out,
@@ -307,6 +314,6 @@ impl Program {
 
     #[inline(always)]
     pub fn map(&self, role: Role) -> Option<&Map> {
-        self.maps[role as usize].as_ref()
+        self.maps.get(role as usize)?.as_ref()
     }
 }

@@ -7,9 +7,11 @@ use crate::Style;
 /// Specular-glossiness as a dielectric whose reflectance is given outright.
 fn converted(material: &Material) -> Material {
     let mut material = material.clone();
-    if let Some(Mapped { factor: [red, green, blue, glossiness], map }) = material.layers.specular_glossiness {
+    if let Some(layers) = &mut material.layers
+        && let Some(Mapped { factor: [red, green, blue, glossiness], map }) = layers.specular_glossiness
+    {
         (material.metallic, material.roughness, material.metal_roughness_map) = (0.0, 1.0 - glossiness, None);
-        (material.layers.ior, material.layers.specular_colour) = (0.0, Mapped { factor: [red, green, blue], map });
+        (layers.ior, layers.specular_colour) = (0.0, Mapped { factor: [red, green, blue], map });
     }
     material
 }

@@ -12,10 +12,7 @@ use gigashot_scene::{Mesh, Sampler, Scene};
 use glam::{DVec2, Vec3};
 
 use super::{Channel, Program, Role};
-use crate::{
-    stage::{self, Placed},
-    texture::Texels,
-};
+use crate::{Stage, stage::Placed, texture::Texels};
 
 /// Triangles that may be looked at, of the most used meshes first: 12 MiB of answers.
 const MOST_TRIANGLES: usize = 1 << 18;
@@ -67,11 +64,11 @@ pub struct Table {
 type Answer = OnceLock<([u32; 2], Option<Swatch>)>;
 
 impl Swatches {
-    pub fn new(scene: &Scene, programs: &[Program], size: [u32; 2], isa: Isa) -> Self {
+    pub fn new(stage: &Stage, programs: &[Program], size: [u32; 2], isa: Isa) -> Self {
         if !programs.iter().any(|program| program.has_palette) {
             return Self::default();
         }
-        let (meshes, uses, mut total) = (scene.meshes(), stage::uses(scene), 0);
+        let (meshes, uses, mut total) = (stage.scene().meshes(), &stage.uses, 0);
         let mut chosen =
             Vec::from_iter((0..meshes.len()).filter(|&at| uses[at] > 0 && programs[meshes[at].material].has_palette));
         chosen.sort_by_key(|&at| std::cmp::Reverse(uses[at]));

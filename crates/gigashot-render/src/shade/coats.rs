@@ -56,7 +56,7 @@ struct Coats<S: Simd> {
 impl<S: Simd> Run<'_, '_, S> {
     #[inline(never)]
     pub(super) fn light_coats(&mut self, program: &Program) {
-        let layers = &program.material.layers;
+        let layers = program.material.layers();
         outlined!(self.simd, {
             let (zero, none) = (F::splat(self.simd, 0.0), [F::splat(self.simd, 0.0); 3]);
             let values = Values {
@@ -112,7 +112,7 @@ impl<S: Simd> Run<'_, '_, S> {
 impl<S: Simd> Values<S> {
     #[inline(always)]
     fn read_base(&mut self, point: &Point<S>, program: &Program) {
-        let layers = &program.material.layers;
+        let layers = program.material.layers();
         let metallic = point.scalar(program.material.metallic, program, Role::MetalRoughness, 2);
         let amplitude = (layers.ior - 1.0) / (layers.ior + 1.0);
         let tint = point.times(layers.specular_colour.factor, program, Role::SpecularColour);
@@ -143,7 +143,7 @@ impl<S: Simd> Values<S> {
 
     #[inline(always)]
     fn read_grain(&mut self, point: &Point<S>, program: &Program) {
-        let layers = &program.material.layers;
+        let layers = program.material.layers();
         let x = point.scalar(2.0, program, Role::Anisotropy, 0) - 1.0;
         let y = if program.map(Role::Anisotropy).is_some() {
             point.map(Role::Anisotropy)[1].mul_add(2.0, -1.0)

@@ -28,7 +28,7 @@ impl<'a, S: Simd> Run<'a, '_, S> {
     #[inline(never)]
     pub(super) fn look_through(&mut self, program: &Program, viewer: &mut Viewer<'a>) {
         let (simd, bin, attributes) = (self.simd, self.bin, self.attributes);
-        let (job, projection, layers) = (bin.job, &bin.job.projection, &program.material.layers);
+        let (job, projection, layers) = (bin.job, &bin.job.projection, program.material.layers());
         let ior = if layers.ior == 0.0 { 1e6 } else { layers.ior.max(1.0) };
         let density = layers.attenuation_colour.map(|kept| libm::log2f(kept.max(1e-6)) / layers.attenuation_distance);
         outlined!(simd, {

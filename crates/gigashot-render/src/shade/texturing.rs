@@ -19,7 +19,7 @@ impl<S: Simd> Run<'_, '_, S> {
         let mut located: Option<(usize, &Map)> = None;
         outlined!(
             simd,
-            for (role, map) in program.maps[..program.map_count].iter().enumerate() {
+            for (role, map) in program.maps.iter().enumerate() {
                 // Under a flat colour the first map is there only for its holes.
                 let is_read = role != Role::BaseColour as usize || program.material.flat_colour.is_none();
                 let Some(map) = map.as_ref().filter(|_| is_read) else { continue };
@@ -44,7 +44,7 @@ impl<S: Simd> Run<'_, '_, S> {
                     self.reader.clear();
                     self.reader.locate(texels, sampler, self.points.iter().map(|point| &point.spot));
                 }
-                let next = program.maps[role + 1..program.map_count].iter().flatten().next();
+                let next = program.maps[role + 1..].iter().flatten().next();
                 let next = next.filter(|next| next.lies_like(map)).map(|next| &*next.texels);
                 self.reader.fetch(texels);
                 self.reader.read(texels, next, self.points.iter_mut().map(|point| &mut point.maps[role]));

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use gigashot_scene::{AlphaMode, Layers, Material, Mesh, Scene};
+use gigashot_scene::{AlphaMode, Material, Mesh, Scene};
 use rayon::prelude::*;
 
 use super::Cloud;
@@ -32,8 +32,9 @@ impl Marks {
         };
         let has_points =
             |of_surface| placed().any(|mesh| mesh.point_count() > 0 && is_surface[mesh.material] == of_surface);
+        let shapes = scene.meshes().par_iter().zip(uses).with_max_len(16).map(build).collect();
         Some(Box::new(Self {
-            stage: Stage::of_shapes(scene.clone(), scene.meshes().par_iter().zip(uses).map(build).collect(), None),
+            stage: Stage::of_shapes(scene.clone(), (shapes, uses.to_vec()), None),
             has_lines: placed().any(|mesh| mesh.line_count() > 0),
             has_discs: has_points(true),
             has_dots: has_points(false),
@@ -77,8 +78,7 @@ pub fn dressed(mut scene: Arc<Scene>) -> Arc<Scene> {
 }
 
 fn plain(original: &Material, is_lit: bool, has_normals: bool) -> Material {
-    let mut material =
-        Material { alpha: AlphaMode::Opaque, layers: Layers::default(), normal_map: None, ..original.clone() };
+    let mut material = Material { alpha: AlphaMode::Opaque, layers: None, normal_map: None, ..original.clone() };
     if !has_normals {
         material.metallic = 0.0;
     }

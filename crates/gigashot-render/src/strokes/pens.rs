@@ -4,7 +4,6 @@ use gigashot_lanes::{Simd, outlined};
 
 use super::{Stroke, capsules::Capsules, discs, lines, outline::Tracer, pen::Pen};
 use crate::{
-    grid::BIN,
     job::Set,
     projection::Projection,
     visibility::{Buffer, Drawn, Ovals, Walk},
@@ -41,18 +40,30 @@ impl<'a> Pens<'a> {
 
     /// The bin's opaque triangles are drawn already.
     #[inline(never)]
-    pub fn draw<S: Simd>(&mut self, simd: S, corner: [u32; 2], buffer: &mut Buffer, drawn: &mut Vec<Drawn<'a>>) {
-        outlined!(simd, self.draw_marks(simd, corner, buffer, drawn));
+    pub fn draw<S: Simd>(
+        &mut self,
+        simd: S,
+        (corner, side): ([u32; 2], u32),
+        buffer: &mut Buffer,
+        drawn: &mut Vec<Drawn<'a>>,
+    ) {
+        outlined!(simd, self.draw_marks(simd, (corner, side), buffer, drawn));
         if let Some(outlines) = &mut self.outlines {
             outlines.draw(simd, corner, &mut self.capsules, buffer, drawn);
         }
     }
 
     #[inline(always)]
-    fn draw_marks<S: Simd>(&mut self, simd: S, corner: [u32; 2], buffer: &mut Buffer, drawn: &mut Vec<Drawn<'a>>) {
+    fn draw_marks<S: Simd>(
+        &mut self,
+        simd: S,
+        (corner, side): ([u32; 2], u32),
+        buffer: &mut Buffer,
+        drawn: &mut Vec<Drawn<'a>>,
+    ) {
         let (Some(walk), line, point) = (&mut self.walk, self.line, self.point) else { return };
         let unpulled = |depth: f32| line.unpulled(depth).min(point.unpulled(depth));
-        walk.start(corner, [BIN; 2]);
+        walk.start(corner, [side; 2]);
         walk.hide_behind(unpulled(buffer.farthest(simd)));
         while let Some((placed, window)) = walk.next_instance(simd) {
             let (first_slot, owner) = (buffer.slots.len(), (Some(placed.instance), drawn.len() as u32));

@@ -40,9 +40,10 @@ const NONE: usize = 17;
 pub fn finest_levels(stage: &Stage, projection: &Projection, uses: &[Uses], isa: Isa) -> BTreeMap<Key, usize> {
     let (scene, size) = (stage.scene(), projection.size);
     let mut triangles = vec![0; uses.len()];
-    for mesh in scene.instances().iter().map(|instance| &scene.meshes()[instance.mesh]) {
+    for (mesh, copies) in stage.placed_meshes() {
         // Lines and points have no footprint, so they count as too many to look at, and take the finest level.
-        triangles[mesh.material] += if mesh.marks.is_some() { 1 << 30 } else { mesh.triangles.len() as u64 };
+        triangles[mesh.material] +=
+            copies as u64 * if mesh.marks.is_some() { 1 << 30 } else { mesh.triangles.len() as u64 };
     }
     let texels = |image: &Image| image.size().map(u64::from).iter().product::<u64>();
     let are_many = scene.images().iter().map(texels).sum::<u64>() > MANY_TEXELS;

@@ -18,7 +18,7 @@ pub use walk::Walk;
 use crate::{
     aspect::Aspects,
     geometry::{Batch, Leaf},
-    grid::{BIN, Pattern, set_bits},
+    grid::{BIN, BLOCK, Pattern, set_bits},
     job::Set,
     material::{Clarity, Program},
     projection::{Projection, Window},
@@ -62,6 +62,8 @@ pub struct Visibility<'a> {
     pub layers: layers::Layers,
     /// Whether the buffer holds one of those, and no longer what is opaque.
     pub shows_layer: bool,
+    /// Whether all but the first block of a bin is left empty.
+    pub is_one_block: bool,
     set: &'a Set<'a>,
     sight: Sight,
     pens: Option<Box<Pens<'a>>>,
@@ -82,7 +84,8 @@ impl<'a> Visibility<'a> {
     ) -> Self {
         let (buffer, walk) = (Box::new(Buffer::new(pattern)), Walk::new(set.stage, projection));
         let (drawn, sheet, layers, waiting, batch, setup) = Default::default();
-        Self { buffer, drawn, sheet, layers, shows_layer: false, set, sight, pens, waiting, walk, batch, setup }
+        let (shows_layer, is_one_block) = (false, false);
+        Self { buffer, drawn, sheet, layers, shows_layer, is_one_block, set, sight, pens, waiting, walk, batch, setup }
     }
 
     fn start(&mut self, corner: [u32; 2], aspects: Option<&'a Aspects>) {
@@ -92,13 +95,21 @@ impl<'a> Visibility<'a> {
         self.shows_layer = false;
         self.drawn.clear();
         self.waiting.clear();
-        self.walk.start(corner, [BIN; 2]);
+        self.walk.start(corner, [self.side(); 2]);
+        if self.is_one_block {
+            // So that what is behind the first block counts as hidden.
+            self.buffer.farthest[16..].fill(f32::MAX.to_bits() as i32);
+        }
+    }
+
+    fn side(&self) -> u32 {
+        if self.is_one_block { BLOCK } else { BIN }
     }
 
     /// Draws the bin at `corner`, near to far.
     #[inline(never)]
     pub fn draw<S: Simd>(&mut self, simd: S, corner: [u32; 2]) {
-        let set = self.set;
+        let (set, side) = (self.set, self.side());
         self.start(corner, Some(&set.outlook.eye));
         outlined!(simd, {
             while let Some((placed, window)) = self.walk.next_instance(simd) {
@@ -110,7 +121,7 @@ impl<'a> Visibility<'a> {
             }
         });
         if let Some(pens) = &mut self.pens {
-            pens.draw(simd, corner, &mut self.buffer, &mut self.drawn);
+            pens.draw(simd, (corner, side), &mut self.buffer, &mut self.drawn);
         }
         let ground = set.ground.as_ref().map(|ground| ground.place(self.walk.projection.eye));
         let waiting = std::mem::take(&mut self.waiting);
@@ -119,6 +130,9 @@ impl<'a> Visibility<'a> {
             self.draw_instance(simd, Drawn { placed, window, stroke: None });
         }
         self.waiting = waiting;
+        if self.is_one_block {
+            self.buffer.owners[16..].fill(BACKGROUND);
+        }
     }
 
     /// Makes one of the layers the buffer; the nearest is 0.

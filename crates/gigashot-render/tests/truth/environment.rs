@@ -33,7 +33,7 @@ pub fn room(toward: DVec3) -> DVec3 {
 }
 
 pub fn lambert() -> Material {
-    Material { layers: Layers { specular: 0.0.into(), ..Layers::default() }, ..white() }
+    Material { layers: Layers { specular: 0.0.into(), ..Layers::default() }.boxed(), ..white() }
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn random_shot(seed: u64) -> Shot {
             alpha: pick(rng, [AlphaMode::Opaque, AlphaMode::Opaque, AlphaMode::Mask(0.4), AlphaMode::Blend]),
             double_sided: rng.bool(),
             unlit: rng.u8(..6) == 0,
-            layers: if rng.u8(..3) == 0 { random_layers(rng, &mut scene) } else { Layers::default() },
+            layers: if rng.u8(..3) == 0 { random_layers(rng, &mut scene).boxed() } else { None },
             ..Material::default()
         };
         add(&mut scene, mesh, material, if index == 0 { DAffine3::IDENTITY } else { random_transform(rng) });

@@ -25,7 +25,7 @@ fn no_layer_makes_or_loses_much_light_in_a_white_furnace() {
     ];
     for (index, layers) in all.into_iter().enumerate() {
         for (metallic, roughness) in [(0.0, 0.0), (0.0, 0.6), (1.0, 0.4)] {
-            let material = Material { metallic, roughness, layers: layers.clone(), ..white() };
+            let material = Material { metallic, roughness, layers: layers.clone().boxed(), ..white() };
             let mut shot =
                 Shot::new(only(sphere(40), material), view(3.0 * DVec3::Z, DVec3::ZERO, PERSPECTIVE, [60; 2]));
             (shot.settings.environment, shot.settings.background) =
@@ -47,7 +47,7 @@ fn head_on(material: Material, sun: Option<DVec3>) -> Vec3 {
 }
 
 fn black_mirror(layers: Layers) -> Vec3 {
-    head_on(Material { roughness: 0.0, layers, ..Material::matte([0.0; 3]) }, None)
+    head_on(Material { roughness: 0.0, layers: layers.boxed(), ..Material::matte([0.0; 3]) }, None)
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn anisotropy_draws_the_highlight_out_along_the_turned_tangent() {
         for (way, alpha) in [along, along.cross(DVec3::Y)].into_iter().zip(alphas) {
             let (half, metal) = (
                 (DVec3::Y + slope * way).normalize(),
-                Material { roughness: 0.2, layers: layers.clone(), ..Material::default() },
+                Material { roughness: 0.2, layers: layers.clone().boxed(), ..Material::default() },
             );
             let sun = 2.0 * half.y * half - DVec3::Y;
             let spread = half.y * half.y * (1.0 + slope * slope / (alpha * alpha));

@@ -24,7 +24,7 @@ fn veil(colour: Vec3, alpha: f32) -> Material {
 fn glass(roughness: f32, thickness: f32, tint: [f32; 3]) -> Material {
     let layers =
         Layers { transmission: 1.0.into(), thickness: thickness.into(), specular: 0.0.into(), ..Layers::default() };
-    Material { roughness, layers, ..Material::matte(tint) }
+    Material { roughness, layers: layers.boxed(), ..Material::matte(tint) }
 }
 
 #[test]
@@ -118,7 +118,8 @@ fn edge_behind(pane: Material, side: u32) -> Vec<(f64, [f32; 4])> {
 #[test]
 fn thick_glass_bends_by_snells_law_and_absorbs_by_beers() {
     let mut pane = glass(0.0, 0.8, [1.0; 3]);
-    (pane.layers.attenuation_colour, pane.layers.attenuation_distance) = ([1.0, 0.5, 0.25], 0.4);
+    let body = pane.layers.as_mut().unwrap();
+    (body.attenuation_colour, body.attenuation_distance) = ([1.0, 0.5, 0.25], 0.4);
     let sine = std::f64::consts::FRAC_1_SQRT_2 / 1.5;
     let shift = 0.8 * ((1.0 - sine * sine).sqrt() - sine);
     for side in [200, 5000] {

@@ -6,7 +6,7 @@ use ufbx::{MaterialMap, ShaderType, WrapMode};
 
 use super::Importer;
 use crate::{
-    Array, Wrap,
+    Array, Layers, Wrap,
     error::Result,
     import::{Look, Map, linear_colour, roughness_of, text},
 };
@@ -86,9 +86,12 @@ impl Importer<'_> {
             let share = |map: &MaterialMap| number(map).unwrap_or(0.0).clamp(0.0, 1.0);
             material.base_colour[3] = mean(&pbr.opacity).unwrap_or(1.0);
             material.roughness = number(&pbr.roughness).unwrap_or(material.roughness);
-            material.layers.transmission.factor = share(&pbr.transmission_factor);
-            material.layers.clearcoat.factor = share(&pbr.coat_factor);
-            material.layers.clearcoat_roughness.factor = share(&pbr.coat_roughness);
+            material.layers = Layers::boxed(Layers {
+                transmission: share(&pbr.transmission_factor).into(),
+                clearcoat: share(&pbr.coat_factor).into(),
+                clearcoat_roughness: share(&pbr.coat_roughness).into(),
+                ..Layers::default()
+            });
         }
         look
     }

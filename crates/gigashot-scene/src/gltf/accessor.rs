@@ -1,11 +1,11 @@
 //! Accessors as arrays of `f32` or `u32`: borrowed from the file where it holds just that, converted otherwise.
 
-use std::{any::Any, sync::Mutex};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::{
-    schema::{Accessor, Document, Sparse, Start, Whole},
+    schema::{Accessor, Document, Kind, Sparse, Start, Whole},
     views::Budget,
 };
 use crate::{
@@ -42,16 +42,17 @@ pub struct Accessors<'a> {
     pub views: &'a [Result<Array<u8>>],
     pub budget: &'a Budget,
     /// For each accessor, so that threads seldom meet.
-    made: Vec<Mutex<Arrays>>,
+    made: Vec<Mutex<Vec<(Made, Words)>>>,
 }
 
-type Arrays = Vec<(Made, Box<dyn Any + Send>)>;
+/// With the highest of them, if they are corners.
+type Words = (Array<u32>, u32);
 
 /// What is made of an accessor, for primitives to share.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Made {
     Words { width: usize, meaning: Meaning },
-    Triangles { mode: usize },
+    Corners { mode: usize },
 }
 
 impl<'a> Accessors<'a> {
@@ -64,21 +65,14 @@ impl<'a> Accessors<'a> {
     }
 
     /// Two threads may both make the value: waiting for the other could deadlock, since `make` runs rayon tasks.
-    pub fn once<T: Clone + Send + 'static>(
-        &self,
-        index: Whole,
-        key: Made,
-        make: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
+    pub fn once(&self, index: Whole, key: Made, make: impl FnOnce() -> Result<Words>) -> Result<Words> {
         let made = index.of("accessor", &self.made)?;
         let made = || made.lock().expect("nothing panics under the lock");
-        if let Some(value) =
-            made().iter().find(|(known, _)| *known == key).and_then(|(_, value)| value.downcast_ref::<T>())
-        {
+        if let Some((_, value)) = made().iter().find(|(known, _)| *known == key) {
             return Ok(value.clone());
         }
         let value = make()?;
-        made().push((key, Box::new(value.clone())));
+        made().push((key, value.clone()));
         Ok(value)
     }
 
@@ -100,7 +94,7 @@ impl<'a> Accessors<'a> {
     /// The bits of `width` numbers an item.
     fn words(&self, index: Whole, width: usize, meaning: Meaning) -> Result<Array<u32>> {
         let accessor = index.of("accessor", &self.document.accessors)?;
-        self.once(index, Made::Words { width, meaning }, || {
+        let make = || {
             let words = self.read(accessor, width, meaning)?;
             if meaning == Meaning::Index || all_finite(bytemuck::cast_slice(&words)) {
                 return Ok(words);
@@ -108,19 +102,22 @@ impl<'a> Accessors<'a> {
             intact!(meaning != Meaning::Position, "accessor {} holds a NaN or an infinity", index.0);
             let finite = |&bits: &u32| if f32::from_bits(bits).is_finite() { bits } else { 0 };
             Ok(words.iter().map(finite).collect::<Vec<u32>>().into())
-        })
+        };
+        Ok(self.once(index, Made::Words { width, meaning }, || Ok((make()?, 0)))?.0)
     }
 
     fn read(&self, accessor: &Accessor, width: usize, meaning: Meaning) -> Result<Array<u32>> {
-        let (kind, count) = (&accessor.r#type, accessor.count.0);
-        let components = match (kind.as_str(), width) {
-            ("SCALAR", 1) | ("VEC2", 2) | ("VEC3", 3) | ("VEC4", 4) | ("MAT4", 16) => width,
-            ("VEC3", 4) => 3,
-            _ => return Err(Error::damaged(format_args!("an accessor holds {kind:?} where {width} numbers belong"))),
+        let (kind, count) = (accessor.r#type, accessor.count.0);
+        let components = match (kind, width) {
+            (Kind::Scalar, 1) | (Kind::Vec2, 2) | (Kind::Vec3, 3) | (Kind::Vec4, 4) | (Kind::Mat4, 16) => width,
+            (Kind::Vec3, 4) => 3,
+            _ => {
+                return Err(Error::damaged(format_args!("an accessor has type {kind:?} where {width} numbers belong")));
+            }
         };
         let normalised = accessor.normalized || meaning == Meaning::Fraction;
         let format = Format::new(accessor.component_type, components, width, meaning == Meaning::Index, normalised)?;
-        let items = accessor.start.buffer_view.map(|_| self.items(&accessor.start, count, &format)).transpose()?;
+        let items = accessor.buffer_view.map(|_| self.items(&accessor.start(), count, &format)).transpose()?;
         self.budget.spend(count, width * 4)?;
         if let Some((bytes, stride)) = &items
             && format.is_native
@@ -141,7 +138,7 @@ impl<'a> Accessors<'a> {
     fn items(&self, start: &Start, count: usize, format: &Format) -> Result<(Array<u8>, usize)> {
         let index = start.buffer_view.ok_or_else(|| Error::damaged("a sparse accessor has no buffer view"))?;
         let view = index.of("buffer view", self.views)?.as_ref().map_err(Error::clone)?;
-        let stride = match self.document.buffer_views[index.0].span.byte_stride {
+        let stride = match self.document.buffer_views[index.0].byte_stride {
             None | Some(Whole(0)) => format.item_size,
             Some(Whole(stride)) => stride,
         };

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::schema::Document;
+use super::{lists, schema::Document};
 use crate::{
     Array, Error,
     error::{Result, require},
@@ -29,15 +29,19 @@ impl Container {
         }
     }
 
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+    /// Without the mark that editors put before it, and the zeros with which some exporters pad it.
+    fn text(&self) -> &[u8] {
         let json = self.json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.json);
+        &json[..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         require!(
-            json.trim_ascii_start().starts_with(b"{"),
+            self.text().trim_ascii_start().starts_with(b"{"),
             "this is neither a GLB nor glTF in UTF-8; export the scene as glTF 2.0 (.glb or .gltf)"
         );
-        // Some exporters pad with zeros, and some write names in a legacy code page.
-        let text = std::str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
-        serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| match error.is_eof() {
+        // Some exporters write names in a legacy code page.
+        serde_json::from_str(&String::from_utf8_lossy(self.text())).map_err(|error| match error.is_eof() {
             true => cut_off("its JSON stops early"),
             false => Error(format!("not valid glTF 2.0 ({error}); export the scene again as glTF 2.0")),
         })
@@ -47,7 +51,7 @@ impl Container {
 /// The file's JSON, and its parts.
 pub fn parse(file: &Array<u8>) -> Result<(Document, Container)> {
     let container = Container::of(file)?;
-    let document: Document = container.json()?;
+    let document = lists::parse(container.text()).map_or_else(|| container.json(), Ok)?;
     let Some(asset) = &document.asset else {
         return Err(Error("this JSON has no \"asset\", so it is not glTF; export the scene as glTF 2.0".into()));
     };

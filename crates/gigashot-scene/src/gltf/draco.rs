@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     accessor::{FLOAT, UNSIGNED_INT},
-    schema::{Accessor, BufferView, Document, Draco, Primitive, Span, Start, Whole},
+    schema::{Accessor, BufferView, Document, Draco, Kind, Primitive, Whole},
     views::Budget,
 };
 use crate::{Array, Error, error::Result};
@@ -18,7 +18,7 @@ const SLACK: u64 = 4;
 /// An attribute, or without a name the indices.
 struct Unpacked {
     name: Option<String>,
-    kind: String,
+    kind: Kind,
     count: usize,
     words: Vec<u32>,
 }
@@ -56,12 +56,16 @@ pub fn unpack(
                 // Strips come back as plain triangles.
                 None => (primitive.indices, primitive.mode) = (Some(index), None),
             }
-            let start = Start { buffer_view: Some(Whole(views.len())), byte_offset: Whole(0) };
-            let accessor =
-                Accessor { start, component_type, normalized: false, count: Whole(count), r#type: kind, sparse: None };
-            document.accessors.push(accessor);
-            let span = Span { buffer: Whole(0), byte_offset: Whole(0), byte_length: Whole(0), byte_stride: None };
-            document.buffer_views.push(BufferView { span, extensions: Default::default() });
+            document.accessors.push(Accessor {
+                buffer_view: Some(Whole(views.len())),
+                byte_offset: Whole(0),
+                component_type,
+                normalized: false,
+                count: Whole(count),
+                r#type: kind,
+                sparse: None,
+            });
+            document.buffer_views.push(BufferView::default());
             views.push(Ok(Array::from(words).cast().expect("any words are bytes")));
         }
     }
@@ -105,7 +109,7 @@ fn decode(
     // A stream without faces is a cloud of points.
     if mesh.num_faces() > 0 || primitive.mode != Some(Whole(0)) {
         let words: Vec<u32> = mesh.faces().as_flattened().iter().map(|point| point.0).collect();
-        arrays.push(Unpacked { name: None, kind: "SCALAR".into(), count: words.len(), words });
+        arrays.push(Unpacked { name: None, kind: Kind::Scalar, count: words.len(), words });
     }
     for (name, id) in &draco.attributes {
         let Some(accessor) = declared(document, primitive, name)? else { continue };
@@ -117,7 +121,7 @@ fn decode(
         if let Some(unit) = unit(attribute.data_type()).filter(|_| is_fraction) {
             values.iter_mut().for_each(|value| *value = (*value / unit).max(-1.0));
         }
-        let (name, kind) = (Some(name.clone()), accessor.r#type.clone());
+        let (name, kind) = (Some(name.clone()), accessor.r#type);
         arrays.push(Unpacked { name, kind, count, words: bytemuck::cast_vec(values) });
     }
     Ok(arrays)

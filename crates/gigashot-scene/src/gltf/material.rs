@@ -60,7 +60,8 @@ impl<'a> Importer<'a> {
             };
             (convert(source, note).expect("only a map can fail"), has_maps)
         };
-        let (mut materials, has_maps): (Vec<_>, Vec<_>) = used.par_iter().with_min_len(TASK).map(without_maps).unzip();
+        let (mut materials, has_maps): (Vec<_>, Vec<_>) =
+            used.par_iter().with_min_len(TASK).with_max_len(TASK).map(without_maps).unzip();
         let mut slots = Vec::from_iter((0..used.len()).map(|index| Slot { index, ..Slot::default() }));
         for index in (0..used.len()).filter(|&index| has_maps[index]) {
             let uv_sets = &mut slots[index].uv_sets;
@@ -132,7 +133,8 @@ impl<'a> Importer<'a> {
 }
 
 fn convert(source: &schema::Material, mut map: impl FnMut(&Map) -> Result<Option<Texture>>) -> Result<Material> {
-    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+    let none = schema::MaterialExtensions::default();
+    let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_deref().unwrap_or(&none));
     let (unlit, emission) = (extensions.unlit.is_some(), extensions.emission.emissive_strength.unwrap_or(1.0));
     let share = |factor: Option<f32>| factor.map_or(1.0, layers::share);
     // Metal and roughness are then only a fallback for other readers.
@@ -161,7 +163,7 @@ fn convert(source: &schema::Material, mut map: impl FnMut(&Map) -> Result<Option
         },
         double_sided: source.double_sided,
         unlit,
-        layers: layers::read(extensions, glossy, map)?,
+        layers: if source.extensions.is_some() { layers::read(extensions, glossy, map)?.boxed() } else { None },
     })
 }
 

@@ -12,7 +12,7 @@ use crate::{
 
 #[allow(unsafe_code)]
 pub fn decode(view: &Meshopt, packed: &[u8], budget: &Budget) -> Result<Array<u8>> {
-    let (count, stride) = (view.count.0, view.span.byte_stride.unwrap_or_default().0);
+    let (count, stride) = (view.count.0, view.packed.byte_stride.unwrap_or_default().0);
     let codec = match (view.mode.as_str(), stride) {
         ("ATTRIBUTES", 4..=256) if stride % 4 == 0 => ffi::meshopt_decodeVertexBuffer,
         ("TRIANGLES", 2 | 4) if count % 3 == 0 => ffi::meshopt_decodeIndexBuffer,

@@ -59,12 +59,14 @@ pub(crate) fn import(file: Array<u8>, mut files: SideFiles, loading: &Loading) -
     let hierarchy = Hierarchy::new(&document)?;
     draco::unpack(&mut document, &mut views, &hierarchy.shown, &budget)?;
 
-    let scene = Scene { nodes: take_nodes(&mut document, &hierarchy), choices, warnings, ..Scene::default() };
+    let scene = Scene { choices, warnings, ..Scene::default() };
     let accessors = Accessors::new(&document, &views, &budget);
 
     let mut importer =
         Importer { document: &document, accessors: &accessors, files, images: HashMap::new(), unsupported, scene };
-    importer.place_meshes(&hierarchy)?;
+    let (placed, nodes) = rayon::join(|| importer.place_meshes(&hierarchy), || nodes(&document, &hierarchy));
+    placed?;
+    importer.scene.nodes = nodes;
     for (node, &index) in hierarchy.shown.iter().enumerate() {
         importer.place_rig(node, &document.nodes[index])?;
     }
@@ -76,13 +78,13 @@ pub(crate) fn import(file: Array<u8>, mut files: SideFiles, loading: &Loading) -
     scene.sources.extend([&file].into_iter().chain(files.contents()).cloned());
     accessors.free();
     let Document { nodes, meshes, materials, accessors, .. } = document;
-    rayon::join(|| free(meshes), || (free(nodes), free(materials), free(accessors)));
+    rayon::join(|| (free(meshes), free(views)), || (free(nodes), free(materials), free(accessors)));
     Ok(scene)
 }
 
 /// Drops a long list on all threads. Its many small parts take a tenth as long to free as to read.
 fn free<T: Send>(list: Vec<T>) {
-    list.into_par_iter().with_min_len(1024).for_each(drop);
+    list.into_par_iter().with_min_len(512).with_max_len(512).for_each(drop);
 }
 
 impl Importer<'_> {
@@ -104,12 +106,12 @@ fn show_loose_meshes(document: &mut Document) {
     document.scenes.clear();
 }
 
-fn take_nodes(document: &mut Document, hierarchy: &Hierarchy) -> Vec<Node> {
+fn nodes(document: &Document, hierarchy: &Hierarchy) -> Vec<Node> {
     let mut places: Vec<Option<usize>> = vec![None; document.nodes.len()];
     let nodes = hierarchy.shown.iter().enumerate().map(|(place, &index)| {
         places[index] = Some(place);
         Node {
-            name: std::mem::take(&mut document.nodes[index].name),
+            name: document.nodes[index].name.clone(),
             parent: hierarchy.parents[index].and_then(|parent| places[parent]),
             world_from_node: hierarchy.world_from_nodes[index],
         }

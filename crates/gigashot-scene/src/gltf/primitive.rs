@@ -25,13 +25,18 @@ pub fn read(accessors: &Accessors, primitive: &Primitive, material: &Slot) -> Re
     let (positions, index) = (accessors.floats(positions, Meaning::Position)?, positions);
     let count = positions.len();
     let mode = primitive.mode.map_or(TRIANGLES, |mode| mode.0);
-    let (bare, highest) = accessors.once(primitive.indices.unwrap_or(index), Made::Triangles { mode }, || {
-        let indices = primitive.indices.map(|indices| accessors.indices(indices)).transpose()?;
-        let bare = assemble(accessors, indices, count, mode)?;
-        let highest = bare.indices().map_or(0, highest_index);
-        Ok((bare, highest))
-    })?;
-    let bare = Mesh { positions, material: material.index, ..bare };
+    let make = || {
+        let corners = corners(accessors, primitive, count, mode)?;
+        let highest = highest_index(&corners);
+        Ok((corners, highest))
+    };
+    let (bare, highest) = match (mode, primitive.indices) {
+        (POINTS, None) => (Mesh::points(positions, material.index), 0),
+        (_, indices) => {
+            let (corners, highest) = accessors.once(indices.unwrap_or(index), Made::Corners { mode }, make)?;
+            (joined(positions, corners, mode, material.index), highest)
+        }
+    };
     if bare.corner_count() == 0 {
         return Ok(None);
     }
@@ -76,37 +81,41 @@ impl Attributes<'_> {
     }
 }
 
-/// A mesh without vertices, which says how `count` of them are joined.
-fn assemble(accessors: &Accessors, indices: Option<Array<u32>>, count: usize, mode: usize) -> Result<Mesh> {
-    if mode == POINTS {
-        return Ok(Mesh { marks: Some(Marks::Points(indices)), ..Mesh::new([], [], 0) });
+fn joined(positions: Array<[f32; 3]>, corners: Array<u32>, mode: usize, material: usize) -> Mesh {
+    fn whole<const N: usize>(corners: &Array<u32>) -> Array<[u32; N]> {
+        corners.view(|corners| Some(corners.as_chunks().0)).expect("the view always succeeds")
     }
-    let indices = indices.unwrap_or_else(|| (0..u32::try_from(count).unwrap_or(u32::MAX)).collect::<Vec<u32>>().into());
+    match mode {
+        POINTS => Mesh { marks: Some(Marks::Points(Some(corners))), ..Mesh::points(positions, material) },
+        LINES | LINE_LOOP | LINE_STRIP => Mesh::lines(positions, whole(&corners), material),
+        _ => Mesh::new(positions, whole(&corners), material),
+    }
+}
+
+/// The vertex at each corner of each whole triangle, line or point, for a primitive of `count` vertices.
+fn corners(accessors: &Accessors, primitive: &Primitive, count: usize, mode: usize) -> Result<Array<u32>> {
+    let in_turn = || Ok(Vec::from_iter(0..u32::try_from(count).unwrap_or(u32::MAX)).into());
+    let indices = primitive.indices.map_or_else(in_turn, |indices| accessors.indices(indices))?;
+    let whole = |corners: usize| indices.slice(0, indices.len() / corners * corners).expect("it is no longer");
     Ok(match mode {
-        LINES | LINE_LOOP | LINE_STRIP => Mesh::lines([], lines(accessors, &indices, mode)?, 0),
-        _ => Mesh::new([], triangles(accessors, &indices, mode)?, 0),
+        POINTS => indices,
+        LINES => whole(2),
+        TRIANGLES => whole(3),
+        LINE_LOOP | LINE_STRIP => {
+            accessors.budget.spend(indices.len(), size_of::<[u32; 2]>())?;
+            let closing =
+                if let (LINE_LOOP, &[first, .., last]) = (mode, &*indices) { Some([last, first]) } else { None };
+            Vec::from_iter(indices.windows(2).map(|pair| [pair[0], pair[1]]).chain(closing)).into_flattened().into()
+        }
+        STRIP | FAN => {
+            accessors.budget.spend(indices.len(), size_of::<[u32; 3]>())?;
+            let triangles = indices.windows(3).enumerate().map(|(at, run)| match mode {
+                FAN => [run[1], run[2], indices[0]],
+                _ if at % 2 == 0 => [run[0], run[1], run[2]],
+                _ => [run[0], run[2], run[1]],
+            });
+            Vec::from_iter(triangles).into_flattened().into()
+        }
+        _ => return Err(Error::damaged(format_args!("{mode} is not a primitive mode"))),
     })
-}
-
-fn lines(accessors: &Accessors, indices: &Array<u32>, mode: usize) -> Result<Array<[u32; 2]>> {
-    if mode == LINES {
-        return Ok(indices.view(|indices| Some(indices.as_chunks().0)).expect("the view always succeeds"));
-    }
-    accessors.budget.spend(indices.len(), size_of::<[u32; 2]>())?;
-    let closing = if let (LINE_LOOP, &[first, .., last]) = (mode, &**indices) { Some([last, first]) } else { None };
-    Ok(indices.windows(2).map(|pair| [pair[0], pair[1]]).chain(closing).collect::<Vec<[u32; 2]>>().into())
-}
-
-fn triangles(accessors: &Accessors, indices: &Array<u32>, mode: usize) -> Result<Array<[u32; 3]>> {
-    if mode == TRIANGLES {
-        return Ok(indices.view(|indices| Some(indices.as_chunks().0)).expect("the view always succeeds"));
-    }
-    intact!(mode == STRIP || mode == FAN, "{mode} is not a primitive mode");
-    accessors.budget.spend(indices.len(), size_of::<[u32; 3]>())?;
-    let triangles = indices.windows(3).enumerate().map(|(at, run)| match mode {
-        FAN => [run[1], run[2], indices[0]],
-        _ if at % 2 == 0 => [run[0], run[1], run[2]],
-        _ => [run[0], run[2], run[1]],
-    });
-    Ok(triangles.collect::<Vec<[u32; 3]>>().into())
 }

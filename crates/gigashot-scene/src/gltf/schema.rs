@@ -44,14 +44,17 @@ objects! {
         pub version: String,
     }
 
+    #[derive(Default)]
     pub struct Accessor {
-        #[serde(flatten)]
-        pub start: Start,
+        // Not a flattened `Start`: serde would copy `min` and `max` before it skipped them.
+        pub buffer_view: Option<Whole>,
+        #[serde(default)]
+        pub byte_offset: Whole,
         pub component_type: Whole,
         #[serde(default)]
         pub normalized: bool,
         pub count: Whole,
-        pub r#type: String,
+        pub r#type: Kind,
         pub sparse: Option<Box<Sparse>>,
     }
 
@@ -67,24 +70,20 @@ objects! {
         pub component_type: Whole,
     }
 
-    pub struct Span {
+    #[derive(Default)]
+    pub struct BufferView {
         pub buffer: Whole,
         #[serde(default)]
         pub byte_offset: Whole,
         pub byte_length: Whole,
         pub byte_stride: Option<Whole>,
-    }
-
-    pub struct BufferView {
-        #[serde(flatten)]
-        pub span: Span,
         #[serde(default)]
         pub extensions: ViewExtensions,
     }
 
     pub struct Meshopt {
         #[serde(flatten)]
-        pub span: Span,
+        pub packed: BufferView,
         pub count: Whole,
         pub mode: String,
         pub filter: Option<String>,
@@ -136,10 +135,33 @@ objects! {
     }
 }
 
+/// What an accessor's items are.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Kind {
+    Scalar,
+    Vec2,
+    Vec3,
+    Vec4,
+    Mat4,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
 impl Accessor {
+    pub fn start(&self) -> Start {
+        Start { buffer_view: self.buffer_view, byte_offset: self.byte_offset }
+    }
+
     /// The numbers in an item, if that is a scalar or a vector.
     pub fn width(&self) -> usize {
-        ["VEC2", "VEC3", "VEC4"].iter().position(|kind| *kind == self.r#type).map_or(1, |place| place + 2)
+        match self.r#type {
+            Kind::Vec2 => 2,
+            Kind::Vec3 => 3,
+            Kind::Vec4 => 4,
+            _ => 1,
+        }
     }
 }
 
@@ -152,21 +174,16 @@ objects! {
         pub extensions_required: Vec<String>,
         pub scene: Whole,
         pub scenes: Vec<Scene>,
-        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub nodes: Vec<Node>,
-        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub meshes: Vec<Mesh>,
         pub skins: Vec<Skin>,
         pub animations: Vec<Animation>,
         pub cameras: Vec<Camera>,
-        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub materials: Vec<Material>,
         pub textures: Vec<Texture>,
         pub samplers: Vec<Sampler>,
         pub images: Vec<Image>,
-        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub accessors: Vec<Accessor>,
-        #[serde(deserialize_with = "super::lists::in_parallel")]
         pub buffer_views: Vec<BufferView>,
         pub buffers: Vec<Buffer>,
         pub extensions: DocumentExtensions,
@@ -314,7 +331,8 @@ objects! {
         pub alpha_mode: String,
         pub alpha_cutoff: Option<f32>,
         pub double_sided: bool,
-        pub extensions: MaterialExtensions,
+        /// Boxed, since they are twice the rest and few materials have any.
+        pub extensions: Option<Box<MaterialExtensions>>,
     }
 
     pub struct MetalRoughness {

@@ -29,7 +29,7 @@ struct Shape<'a> {
     source: &'a schema::Mesh,
     /// Empty if all are zero.
     weights: &'a [f32],
-    skeleton: Option<Skeleton>,
+    skeleton: Option<Box<Skeleton>>,
 }
 
 impl<'a> Importer<'a> {
@@ -62,7 +62,8 @@ impl<'a> Importer<'a> {
         for (node, shape, copies) in placed {
             // A skin places its vertices by itself.
             let skeleton = shapes[shape].skeleton.as_ref();
-            let origin = skeleton.map_or(self.scene.nodes[node].world_from_node, |skeleton| skeleton.world_from_mesh);
+            let origin =
+                skeleton.map_or(hierarchy.world_from_nodes[hierarchy.shown[node]], |skeleton| skeleton.world_from_mesh);
             let (instances, meshes) = (&mut self.scene.instances, ranges[shape].clone());
             match copies {
                 Some(copies) => {
@@ -88,7 +89,8 @@ impl<'a> Importer<'a> {
         let parts = Vec::from_iter(parts);
         let (slots, accessors) = (self.read_materials(parts.iter().map(|&(_, part)| part))?, self.accessors);
         // Collected before the first error is taken, so that it is the same one on every run.
-        let read: Vec<_> = parts.par_iter().map(|(shape, part)| shape.read(accessors, part, &slots)).collect();
+        let read: Vec<_> =
+            parts.par_iter().with_max_len(16).map(|(shape, part)| shape.read(accessors, part, &slots)).collect();
         let (mut rest, mut end) = (read.iter(), 0);
         let ranges = Vec::from_iter(shapes.iter().map(|shape| {
             let (start, parts) = (end, rest.by_ref().take(shape.source.primitives.len()));
@@ -112,7 +114,7 @@ impl<'a> Importer<'a> {
         let has_joints = || mesh.primitives.iter().any(|primitive| primitive.attributes.contains_key("JOINTS_0"));
         let skin = node.skin.filter(|_| has_joints()).map(|skin| skin.of("skin", &self.document.skins)).transpose()?;
         let skeleton = skin.map(|skin| Skeleton::new(self.accessors, skin, &hierarchy.world_from_nodes)).transpose()?;
-        Ok(Shape { index, source: mesh, weights, skeleton })
+        Ok(Shape { index, source: mesh, weights, skeleton: skeleton.map(Box::new) })
     }
 }
 
@@ -121,7 +123,7 @@ impl Shape<'_> {
         let material = slots.of(primitive);
         let posed = primitive::read(accessors, primitive, material).and_then(|mut mesh| {
             if let Some(mesh) = mesh.as_mut().filter(|_| !self.weights.is_empty() || self.skeleton.is_some()) {
-                pose::apply(accessors, (primitive, material), mesh, self.weights, self.skeleton.as_ref())?;
+                pose::apply(accessors, (primitive, material), mesh, self.weights, self.skeleton.as_deref())?;
             }
             Ok(mesh)
         });

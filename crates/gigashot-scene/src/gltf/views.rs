@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{
     meshopt,
-    schema::{BufferView, Document, Span},
+    schema::{BufferView, Document},
     uri,
 };
 use crate::{
@@ -52,13 +52,13 @@ pub fn buffers(document: &Document, binary: Option<Array<u8>>, files: &mut SideF
 /// Each view's bytes, or why they cannot be had.
 pub fn views(document: &Document, buffers: &[Result<Array<u8>>], budget: &Budget) -> Vec<Result<Array<u8>>> {
     let view = |view: &BufferView| match &view.extensions.meshopt {
-        Some(packed) => meshopt::decode(packed, &bytes(&packed.span, buffers)?, budget),
-        None => bytes(&view.span, buffers),
+        Some(meshopt) => meshopt::decode(meshopt, &bytes(&meshopt.packed, buffers)?, budget),
+        None => bytes(view, buffers).map(Array::counted_apart),
     };
-    document.buffer_views.par_iter().map(view).collect()
+    document.buffer_views.par_iter().with_max_len(256).map(view).collect()
 }
 
-fn bytes(span: &Span, buffers: &[Result<Array<u8>>]) -> Result<Array<u8>> {
+fn bytes(span: &BufferView, buffers: &[Result<Array<u8>>]) -> Result<Array<u8>> {
     let buffer = span.buffer.of("buffer", buffers)?.as_ref().map_err(Error::clone)?;
     let (start, length) = (span.byte_offset.0, span.byte_length.0);
     buffer.slice(start, length).ok_or_else(|| {

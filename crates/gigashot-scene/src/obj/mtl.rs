@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::{
-    Array, Wrap,
+    Array, Layers, Wrap,
     error::Result,
     import::{
         Import, Look, Map, linear_colour, roughness_of,
@@ -150,8 +150,9 @@ impl Entry {
             Some(exponent) if is_shiny => roughness_of(exponent),
             _ => 1.0,
         });
-        material.layers.clearcoat.factor = number("pc").unwrap_or(0.0).clamp(0.0, 1.0);
-        material.layers.clearcoat_roughness.factor = number("pcr").unwrap_or(0.0).clamp(0.0, 1.0);
+        let [clearcoat, clearcoat_roughness] =
+            ["pc", "pcr"].map(|key| number(key).unwrap_or(0.0).clamp(0.0, 1.0).into());
+        material.layers = Layers { clearcoat, clearcoat_roughness, ..Layers::default() }.boxed();
         if !has_uvs {
             return look;
         }

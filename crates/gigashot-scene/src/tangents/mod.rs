@@ -52,7 +52,7 @@ impl Tangents {
             (used, triangles) = renumbered(&triangles);
             (positions, normals, uvs) = (pick(&positions, &used), pick(&normals, &used), pick(&uvs, &used));
         }
-        let map = material.normal_map.or(material.layers.clearcoat_normal.map);
+        let map = material.normal_map.or(material.layers().clearcoat_normal.map);
         let to_map = map.map_or([[1.0, 0.0], [0.0, 1.0]], |map| map.transform.map(|[u, v, _]| [u as f32, v as f32]));
         Self::of(&Vertices { positions: &positions, normals: &normals, uvs: &uvs, to_map }, triangles)
     }

@@ -89,7 +89,7 @@ fn material_extensions_have_their_defaults_ranges_and_maps() {
     };
     let empty = json!({"ior": {}, "specular": {}, "clearcoat": {}, "sheen": {}, "transmission": {}, "volume": {},
         "iridescence": {}, "anisotropy": {}});
-    assert_eq!(read(empty).layers, Layers::default());
+    assert_eq!(read(empty).layers, None);
 
     let (map, image) = (json!({"index": 0, "scale": 3}), Some(Texture::new(0)));
     let full = read(json!({
@@ -120,9 +120,9 @@ fn material_extensions_have_their_defaults_ranges_and_maps() {
         anisotropy_rotation: -2.0,
         ..Layers::default()
     };
-    assert_eq!(full.layers, expected);
+    assert_eq!(*full.layers(), expected);
 
     let glossy = read(json!({"pbrSpecularGlossiness": {"diffuseFactor": [0.5, 0, 0, 1], "glossinessFactor": 0.75}}));
     assert_eq!((glossy.base_colour, glossy.base_colour_map), ([0.5, 0.0, 0.0, 1.0], None));
-    assert_eq!(glossy.layers.specular_glossiness, Some([1.0, 1.0, 1.0, 0.75].into()));
+    assert_eq!(glossy.layers().specular_glossiness, Some([1.0, 1.0, 1.0, 0.75].into()));
 }

@@ -9,7 +9,7 @@ use crate::support::*;
 /// For each corner.
 fn generated(mesh: &Mesh) -> Vec<Vec4> {
     let mut brushed = Material::default();
-    brushed.layers.anisotropy = 1.0.into();
+    brushed.layers.get_or_insert_default().anisotropy = 1.0.into();
     let tangents = Tangents::generate(&Mesh { tangents: None, ..mesh.clone() }, &brushed).unwrap();
     (0..mesh.triangles.len()).flat_map(|triangle| tangents.at(triangle)).map(Vec4::from).collect()
 }

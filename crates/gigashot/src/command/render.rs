@@ -16,7 +16,7 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
         shot.warnings().iter().for_each(|warning| terminal::tell("warning", warning));
         return Ok(terminal::print(&plan.to_string())?);
     }
-    let job = shot.job(output)?;
+    let job = ManuallyDrop::new(shot.job(output)?);
     job.warnings().iter().for_each(|warning| terminal::tell("warning", warning));
     job.notes().iter().for_each(|note| terminal::tell("note", note));
 

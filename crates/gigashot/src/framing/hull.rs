@@ -40,7 +40,8 @@ struct MeshBoxes {
 
 impl Hull {
     pub fn new(scene: Arc<Scene>) -> Self {
-        let meshes: Arc<[_]> = scene.meshes().par_iter().map(MeshBoxes::new).collect::<Vec<_>>().into();
+        let meshes: Arc<[_]> =
+            scene.meshes().par_iter().with_max_len(16).map(MeshBoxes::new).collect::<Vec<_>>().into();
         let is_drawn = |&index: &usize| !meshes[scene.instances()[index].mesh].corner_runs.is_empty();
         let members = (0..scene.instances().len()).filter(is_drawn).collect();
         let mut hull = Self { scene, meshes, members, member_runs: Vec::new(), loose: Bounds::EMPTY };

@@ -58,7 +58,8 @@ impl Cloud {
             true => dispatch!(isa, simd => fit::discs(simd, points, words)),
             false => 0.0,
         });
-        let mut items: Vec<Item> = (0..).zip(&groups).map(|(id, group)| Item { bounds: group.bounds, id }).collect();
+        let item = |(id, group): (usize, &Group)| Item { bounds: group.bounds, id: id as u32 };
+        let mut items: Vec<Item> = groups.par_iter().with_min_len(1 << 12).enumerate().map(item).collect();
         let (root, bounds) = Node::build(&mut items, (1, Care::ByArea), &|_, items| groups[items[0].id as usize].leaf);
         let cloud = Some(Box::new(Self { points, words, is_surface }));
         Shape { root, extent: bounds.extent(), cloud, ..Shape::default() }

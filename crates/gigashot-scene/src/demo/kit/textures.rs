@@ -9,7 +9,7 @@ use crate::Image;
 /// Paints a square image from a function of the place, which runs from 0 to 1.
 fn draw(side: u32, pixel: impl Fn(Vec2) -> Vec4 + Sync) -> Image {
     let mut rgba = vec![0; (side * side * 4) as usize];
-    rgba.par_chunks_mut(side as usize * 4).enumerate().for_each(|(y, row)| {
+    rgba.par_chunks_mut(side as usize * 4).with_max_len(4).enumerate().for_each(|(y, row)| {
         for (x, texel) in row.as_chunks_mut().0.iter_mut().enumerate() {
             let colour = pixel((vec2(x as f32, y as f32) + 0.5) / side as f32);
             *texel = colour.to_array().map(|channel| (channel * 255.0 + 0.5) as u8);
@@ -109,7 +109,8 @@ pub fn water() -> [Image; 2] {
         waves(2.0, 17) + 0.5 * waves(3.0, 31) + 0.2 * waves(2.0, 83)
     };
     let place = |texel: usize| vec2((texel % SIDE) as f32, (texel / SIDE) as f32) / SIDE as f32;
-    let heights: Vec<f32> = (0..SIDE * SIDE).into_par_iter().map(|texel| height(place(texel))).collect();
+    let heights: Vec<f32> =
+        (0..SIDE * SIDE).into_par_iter().with_max_len(4 * SIDE).map(|texel| height(place(texel))).collect();
     let slope = |at: Vec2| {
         let [x, y] = (at * SIDE as f32).to_array().map(|n| n as usize);
         let height = |x: usize, y: usize| heights[y % SIDE * SIDE + x % SIDE];

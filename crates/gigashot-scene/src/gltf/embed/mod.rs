@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use self::{json::Object, package::Package};
 use super::{
     container::{self, Container},
-    schema::{Span, Whole},
+    schema::{BufferView, Whole},
 };
 use crate::{
     Array, Error, Loading,
@@ -122,7 +122,7 @@ impl EmbeddedMap {
         let Stored { map, images, .. } = stored(&extension)?;
         let mut room = container.binary.as_ref().map_or(0, |binary| binary.len());
         let images = images.into_iter().map(|StoredImage { name, buffer_view, blake3 }| {
-            let span: Span = json::parse(Whole(buffer_view).of("buffer view", &root.buffer_views)?)?;
+            let span: BufferView = json::parse(Whole(buffer_view).of("buffer view", &root.buffer_views)?)?;
             let binary = container.binary.as_ref().filter(|_| span.buffer.0 == 0);
             let bytes = binary.and_then(|binary| binary.slice(span.byte_offset.0, span.byte_length.0));
             let bytes = bytes.filter(|bytes| hash(bytes) == blake3).ok_or_else(|| {

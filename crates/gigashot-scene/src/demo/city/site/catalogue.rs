@@ -92,13 +92,14 @@ pub struct Catalogue(BTreeMap<Kind, Shelf>);
 
 impl Catalogue {
     pub fn new(stage: &mut Stage) -> Self {
-        let shelves = STOCK.map(|(kind, name, varieties)| {
-            let models: Vec<(Model, Vec2)> =
-                (0..varieties).into_par_iter().map(|variety| make(kind, variety)).collect();
+        let shelves: Vec<Vec<(Model, Vec2)>> = (STOCK.par_iter().with_max_len(1))
+            .map(|&(kind, _, varieties)| (0..varieties).into_par_iter().map(|variety| make(kind, variety)).collect())
+            .collect();
+        let shelves = STOCK.into_iter().zip(shelves).map(|((kind, name, _), models)| {
             let items = models.into_iter().map(|(model, size)| Item { prop: stage.prop(model), size }).collect();
             (kind, Shelf { node: stage.group(name, None), items })
         });
-        Self(shelves.into())
+        Self(shelves.collect())
     }
 
     pub fn shelf(&self, kind: Kind) -> &Shelf {

@@ -59,11 +59,15 @@ fn class(colour: Rgba) -> u8 {
     colour[3].min(1) + colour[3] / 255
 }
 
-fn colours_of(pixels: Pixels<'_>) -> impl Iterator<Item = Rgba> {
-    pixels.bytes.chunks_exact(pixels.format.bytes()).map(|pixel| match pixel.get(3) {
+fn colour_of(pixel: &[u8]) -> Rgba {
+    match pixel.get(3) {
         Some(0) => [0; 4],
         alpha => [pixel[0], pixel[1], pixel[2], alpha.copied().unwrap_or(255)],
-    })
+    }
+}
+
+fn colours_of(pixels: Pixels<'_>) -> impl Iterator<Item = Rgba> {
+    pixels.bytes.chunks_exact(pixels.format.bytes()).map(colour_of)
 }
 
 impl Colours {
@@ -111,20 +115,19 @@ impl Colours {
 /// Distinct colours, in order of alpha: those of evenly spread pixels, one of each class, and all if they are few.
 fn sample(picture: Pixels<'_>) -> Vec<Sample> {
     let (mut few, mut classes, mut last) = (BTreeSet::new(), [None; 3], None);
-    let (step, mut colours) = ((picture.size.area() as usize).div_ceil(MOST_SAMPLES), Vec::new());
-    let (mut next, mut runs) = (0, 0_u64);
-    for (at, colour) in colours_of(picture).enumerate() {
-        if last.replace(colour) != Some(colour) {
-            classes[usize::from(class(colour))] = Some(colour);
-            few.extend((few.len() <= MOST_ENTRIES).then_some(colour));
-        }
-        if at == next {
-            colours.push(colour);
-            runs += 1;
-            // One pixel of each run, at a place that no grid in the picture can keep step with.
-            next = runs as usize * step + (runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % step;
+    for colour in colours_of(picture).filter(|&colour| last.replace(colour) != Some(colour)) {
+        classes[usize::from(class(colour))] = Some(colour);
+        few.extend((few.len() <= MOST_ENTRIES).then_some(colour));
+        if few.len() > MOST_ENTRIES && !(picture.format.has_alpha() && classes.contains(&None)) {
+            break;
         }
     }
+    let (step, bytes) = ((picture.size.area() as usize).div_ceil(MOST_SAMPLES), picture.format.bytes());
+    // One pixel of each run, at a place that no grid in the picture can keep step with.
+    let place = |run: u64| (run.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % step;
+    let runs = picture.bytes.chunks(step * bytes).zip(0..);
+    let mut colours =
+        Vec::from_iter(runs.filter_map(|(pixels, run)| pixels.chunks(bytes).nth(place(run))).map(colour_of));
     colours.extend(few.into_iter().chain(classes.into_iter().flatten()));
     colours.sort_unstable_by_key(|&colour| u32::from_le_bytes(colour));
     let runs = colours.chunk_by(|a, b| a == b);

@@ -128,6 +128,16 @@ def scale(program: list[str], chosen: dict[str, Case]) -> None:
         print(f"| {name} | {together:.2f} s | {apart:.2f} s | {share:.0%} | {serial:.1%} |", flush=True)
 
 
+def more_cores(program: list[str], chosen: dict[str, Case]) -> None:
+    counts = [1 << power for power in range(1, len(os.sched_getaffinity(0)).bit_length())]
+    print(f"| Case | {' | '.join(map(str, counts))} | Peak MiB |\n|---|{'--:|' * len(counts)}--:|")
+    for name, case in chosen.items():
+        costs = [run(program, case, LARGE, "--threads", str(count)) for count in counts]
+        print(
+            f"| {name} | {' | '.join(f'{cost.seconds:.2f}' for cost in costs)} | {costs[-1].peak_mib:.0f} |", flush=True
+        )
+
+
 def interfaces(program: list[str], chosen: dict[str, Case]) -> None:
     """The small and the large picture through each. The page is timed on PNG pictures alone."""
     through = [os.environ.get("GIGASHOT_PYTHON", "python3"), str(Path(__file__).with_name("through.py"))]
@@ -143,7 +153,7 @@ def interfaces(program: list[str], chosen: dict[str, Case]) -> None:
 
 
 def main() -> None:
-    tables = {"rank": rank, "grow": grow, "scale": scale, "interfaces": interfaces}
+    tables = {"rank": rank, "grow": grow, "scale": scale, "cores": more_cores, "interfaces": interfaces}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=["*"], help="patterns for their names; default: all")
     parser.add_argument("--gigashot", required=True, help="the command to time")

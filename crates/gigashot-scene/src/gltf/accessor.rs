@@ -209,7 +209,7 @@ impl Format {
     fn convert(&self, (bytes, stride): (Array<u8>, usize), count: usize) -> Vec<u32> {
         let mut words = vec![0; count * self.width];
         let tasks = words.par_chunks_mut(CHUNK * self.width).zip(bytes.par_chunks(CHUNK * stride));
-        tasks.for_each(|(words, bytes)| (self.run)(self, bytes, stride, words));
+        tasks.with_max_len(1).for_each(|(words, bytes)| (self.run)(self, bytes, stride, words));
         words
     }
 

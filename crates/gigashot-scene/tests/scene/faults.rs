@@ -6,6 +6,13 @@ use serde_json::{Value, json};
 use crate::{compression, support::*};
 
 #[test]
+fn a_fault_deep_in_a_list_is_placed_by_its_line() {
+    let nodes = ["{},\n".repeat(700), "{\"mesh\": -1},\n".into(), "{},\n".repeat(700)].concat();
+    let text = format!(r#"{{"asset": {{"version": "2.0"}}, "nodes": [{nodes}{{"mesh": null, "name": 1}}]}}"#);
+    assert_refused(Scene::from_gltf(text.into_bytes()), "not a valid index or count at line 701 ");
+}
+
+#[test]
 fn each_fault_is_named() {
     let cases = [
         ("/nodes/0", json!({"children": [0]}), "its own ancestor"),

@@ -52,7 +52,7 @@ impl Cloud {
             Point { position: positions[vertex as usize], vertex }
         };
         let mut points: Vec<Point> =
-            (0..mesh.corner_count()).into_par_iter().with_min_len(1 << 14).map(point).collect();
+            (0..mesh.corner_count()).into_par_iter().with_min_len(1 << 14).with_max_len(1 << 14).map(point).collect();
         let mut words = vec![0; points.len() + 16];
         let groups: Vec<Group> = groups::divide(&mut points, &mut words, &|points, words| match is_surface {
             true => dispatch!(isa, simd => fit::discs(simd, points, words)),

@@ -10,23 +10,25 @@ mod props;
 use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
 
 use glam::{Affine3A, Vec2, vec2};
+use rayon::prelude::*;
 
 use self::plan::{FLOORS, Floor, STOREY, Spot};
-use super::kit::{Model, Prop, Rect, Stage, at, pose, raised, spaced};
+use super::kit::{Finish, Model, Prop, Rect, Stage, at, pose, raised, spaced};
 use crate::{Lens, Scene, Transform, error::Result};
 
 pub fn generate() -> Result<Scene> {
     let (mut stage, mut props) = (Stage::default(), BTreeMap::<_, Prop>::new());
-    stage.feature("grounds", None, Affine3A::IDENTITY, grounds::grounds());
+    let (grounds, built) =
+        rayon::join(grounds::grounds, || (0..FLOORS.len()).into_par_iter().map(build).collect::<Vec<_>>());
+    stage.feature("grounds", None, Affine3A::IDENTITY, grounds);
     let roofs = stage.group("roofs", None);
-    for (level, floor) in FLOORS.iter().enumerate() {
+    for ((level, floor), (sides, floorings)) in FLOORS.iter().enumerate().zip(built) {
         let lift = at([0.0, level as f32 * STOREY, 0.0]);
         let node = stage.node(floor.name, None, lift);
-        shell(&mut stage, node, floor, level);
-        let well = FLOORS[..level].last().and_then(|below| below.stairs);
-        for room in floor.rooms {
+        shell(&mut stage, node, floor, sides);
+        let well = well(level);
+        for (room, flooring) in floor.rooms.iter().zip(floorings) {
             let holder = stage.group(room.name, Some(node));
-            let flooring = masonry::flooring(floor, room.rect, room.flooring.0.of(room.flooring.1), well);
             stage.feature("floor", Some(holder), Affine3A::IDENTITY, flooring);
             let is_in_the_way = |point: Vec2| {
                 floor.doors().chain(&floor.stairs).chain(&well).any(|way| way.inset(-0.9).contains(point))
@@ -61,15 +63,24 @@ pub fn generate() -> Result<Scene> {
     Ok(scene)
 }
 
+/// Where the stairs from below come up.
+fn well(level: usize) -> Option<Rect> {
+    FLOORS[..level].last().and_then(|below| below.stairs)
+}
+
+/// The models that take time: a floor's walls and windows, and each room's flooring.
+fn build(level: usize) -> ([Model; 2], Vec<Model>) {
+    let floor = &FLOORS[level];
+    let paint = |(finish, colour): (Finish, u32)| finish.of(colour);
+    let floorings =
+        floor.rooms.par_iter().map(|room| masonry::flooring(floor, room.rect, paint(room.flooring), well(level)));
+    ([masonry::walls(floor), masonry::windows(floor, if level == 0 { 0.1 } else { 0.34 })], floorings.collect())
+}
+
 /// A floor's walls, windows, doors, stairs and markers.
-fn shell(stage: &mut Stage, node: usize, floor: &Floor, level: usize) {
-    stage.feature("walls", Some(node), Affine3A::IDENTITY, masonry::walls(floor));
-    stage.feature(
-        "windows",
-        Some(node),
-        Affine3A::IDENTITY,
-        masonry::windows(floor, if level == 0 { 0.1 } else { 0.34 }),
-    );
+fn shell(stage: &mut Stage, node: usize, floor: &Floor, [walls, windows]: [Model; 2]) {
+    stage.feature("walls", Some(node), Affine3A::IDENTITY, walls);
+    stage.feature("windows", Some(node), Affine3A::IDENTITY, windows);
     for door in floor.doors() {
         let runs_along_x = floor.is_wall(door.centre() + vec2(door.size().x / 2.0 + 0.5, 0.0));
         let frame = pose(raised(door.centre(), 0.0), if runs_along_x { 0.0 } else { FRAC_PI_2 });

@@ -19,7 +19,7 @@ SMALL, LARGE = (1280, 720), (4048, 2276)
 # The quickest of these counts, since a shared machine only ever adds time.
 RUNS = 3
 # Threads are compared in this many pairs of runs, since the load on the machine drifts by more than they differ.
-PAIRS = 9
+PAIRS = 27
 
 
 @dataclass(frozen=True)

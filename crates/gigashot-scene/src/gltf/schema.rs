@@ -143,10 +143,12 @@ pub enum Kind {
     Vec2,
     Vec3,
     Vec4,
+    Mat2,
+    Mat3,
     Mat4,
     #[default]
     #[serde(other)]
-    Other,
+    Unknown,
 }
 
 impl Accessor {

@@ -21,6 +21,7 @@ fn each_fault_is_named() {
         ("/nodes/0/mesh", json!(-1), "not a valid index"),
         ("/accessors/0/count", json!(4_000_000_000_u64), "do not fit in buffer view 0"),
         ("/accessors/0", json!({"componentType": FLOAT, "type": "VEC3", "count": 1_u64 << 40}), "unpacks to over"),
+        ("/accessors/0/type", json!("MAT3"), "has type Mat3 where 3 numbers belong"),
         ("/bufferViews/0/byteLength", json!(400), "buffer 0 is cut off"),
         ("/asset/version", json!("1.0"), "export the scene as glTF 2.0"),
         ("/buffers/0", json!({"uri": "a.bin"}), "open it from a file"),

@@ -10,7 +10,14 @@ const SUN_DEGREES: f64 = 5.0;
 const LEAF_COLOURS: [u32; 8] = [0x6f9a3c, 0x86a840, 0x5a8a40, 0xa9b043, 0x7da34a, 0xd9a93c, 0x4f8048, 0xd07c34];
 
 pub fn generate() -> Result<Scene> {
-    let (mut stage, mut dice) = (Stage::default(), Dice(11));
+    let mut scene = Stage::build(&[Finish::Grass, Finish::Leaves], lay_out);
+    scene.add_camera("canopy", Transform::looking([0.0, 66.0, 98.0], [0.0, 8.0, 22.0]), Lens::perspective(32.0))?;
+    scene.add_sun("sun", [-0.8, libm::tan(SUN_DEGREES.to_radians()), 0.6], [3.4, 2.7, 1.9])?;
+    Ok(scene)
+}
+
+fn lay_out(mut stage: Stage) -> Stage {
+    let mut dice = Dice(11);
     stage.feature("ground", None, Affine3A::IDENTITY, Model::new(ground));
     let kinds: Vec<Prop> =
         LEAF_COLOURS.iter().map(|&srgb| stage.prop(tree(&mut dice, Finish::Leaves.of(srgb)))).collect();
@@ -24,10 +31,7 @@ pub fn generate() -> Result<Scene> {
             stage.put(trees, dice.pick(&kinds), frame);
         }
     }
-    let mut scene = stage.scene;
-    scene.add_camera("canopy", Transform::looking([0.0, 66.0, 98.0], [0.0, 8.0, 22.0]), Lens::perspective(32.0))?;
-    scene.add_sun("sun", [-0.8, libm::tan(SUN_DEGREES.to_radians()), 0.6], [3.4, 2.7, 1.9])?;
-    Ok(scene)
+    stage
 }
 
 fn height(at: Vec2) -> f32 {

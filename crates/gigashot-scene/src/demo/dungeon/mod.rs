@@ -17,7 +17,19 @@ use super::kit::{Finish, Model, Prop, Rect, Stage, at, pose, raised, spaced};
 use crate::{Lens, Scene, Transform, error::Result};
 
 pub fn generate() -> Result<Scene> {
-    let (mut stage, mut props) = (Stage::default(), BTreeMap::<_, Prop>::new());
+    use Finish::{Cobbles, Grass, Paving, Planks, Stone, Tiles};
+    let mut scene = Stage::build(&[Cobbles, Grass, Paving, Planks, Stone, Tiles], lay_out);
+    scene.add_camera(
+        "approach",
+        Transform::looking([-30.0, 58.0, 102.0], [21.0, 3.0, 18.0]),
+        Lens::perspective(26.0),
+    )?;
+    scene.add_sun("morning", [0.5, 0.66, 0.62], [3.4, 3.05, 2.5])?;
+    Ok(scene)
+}
+
+fn lay_out(mut stage: Stage) -> Stage {
+    let mut props = BTreeMap::<_, Prop>::new();
     let (grounds, built) =
         rayon::join(grounds::grounds, || (0..FLOORS.len()).into_par_iter().map(build).collect::<Vec<_>>());
     stage.feature("grounds", None, Affine3A::IDENTITY, grounds);
@@ -53,14 +65,7 @@ pub fn generate() -> Result<Scene> {
             masonry::terrace(floor, FLOORS.get(level + 1)),
         );
     }
-    let mut scene = stage.scene;
-    scene.add_camera(
-        "approach",
-        Transform::looking([-30.0, 58.0, 102.0], [21.0, 3.0, 18.0]),
-        Lens::perspective(26.0),
-    )?;
-    scene.add_sun("morning", [0.5, 0.66, 0.62], [3.4, 3.05, 2.5])?;
-    Ok(scene)
+    stage
 }
 
 /// Where the stairs from below come up.

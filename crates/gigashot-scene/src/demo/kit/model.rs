@@ -109,8 +109,8 @@ impl Model {
     }
 
     /// The meshes, with the material still to be set.
-    pub(super) fn into_meshes(self) -> impl Iterator<Item = (Finish, Mesh)> {
-        self.parts.into_iter().map(|(finish, part)| {
+    pub(super) fn into_meshes(self) -> Vec<(Finish, Mesh)> {
+        let meshes = self.parts.into_par_iter().map(|(finish, part)| {
             // Water is level, so its U always runs along X.
             let tangents = (finish == Finish::Water).then(|| vec![[1.0, 0.0, 0.0, 1.0]; part.positions.len()].into());
             let mesh = Mesh {
@@ -121,6 +121,7 @@ impl Model {
                 ..Mesh::new(&part.positions[..], &part.triangles[..], 0)
             };
             (finish, mesh)
-        })
+        });
+        meshes.collect()
     }
 }

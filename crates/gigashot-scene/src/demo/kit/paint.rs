@@ -59,33 +59,43 @@ impl Finish {
         }
     }
 
-    /// The material, whose images are added to `scene`.
-    pub fn material(self, scene: &mut Scene) -> Material {
-        let mut map = |image: Image| Some(Texture::new(scene.add_image(image)));
-        let plain = Material { name: format!("{self:?}").to_lowercase(), roughness: 0.9, ..Material::matte([1.0; 3]) };
+    /// Its colour map, and then its normal map.
+    pub fn images(self) -> Vec<Image> {
         match self {
-            Self::Matte => plain,
+            Self::Matte | Self::Gloss | Self::Glass | Self::Metal | Self::Glow | Self::Cloth => Vec::new(),
+            Self::Plaster => vec![textures::plaster()],
+            Self::Brick => vec![textures::brick()],
+            Self::Stone => vec![textures::stone()],
+            Self::Tiles => vec![textures::tiles()],
+            Self::Paving => vec![textures::paving()],
+            Self::Cobbles => vec![textures::cobbles()],
+            Self::Planks => vec![textures::planks()],
+            Self::Grass => vec![textures::grass()],
+            Self::Water => textures::water().into(),
+            Self::Leaves => vec![textures::leaves()],
+        }
+    }
+
+    /// The material. Its [`Self::images`] are added to `scene`.
+    pub fn material(self, images: Vec<Image>, scene: &mut Scene) -> Material {
+        assert_eq!(images.is_empty(), self.repeat().is_none(), "{self:?} must be listed as textured");
+        let mut maps = images.into_iter().map(|image| Texture::new(scene.add_image(image)));
+        let plain = Material {
+            name: format!("{self:?}").to_lowercase(),
+            base_colour_map: maps.next(),
+            normal_map: maps.next(),
+            roughness: 0.9,
+            ..Material::matte([1.0; 3])
+        };
+        match self {
             Self::Gloss => Material { roughness: 0.35, ..plain },
             Self::Glass => Material { roughness: 0.2, metallic: 0.3, ..plain },
             Self::Metal => Material { roughness: 0.45, metallic: 0.6, ..plain },
             Self::Glow => Material { unlit: true, ..plain },
             Self::Cloth => Material { double_sided: true, ..plain },
-            Self::Plaster => Material { base_colour_map: map(textures::plaster()), ..plain },
-            Self::Brick => Material { base_colour_map: map(textures::brick()), ..plain },
-            Self::Stone => Material { base_colour_map: map(textures::stone()), ..plain },
-            Self::Tiles => Material { base_colour_map: map(textures::tiles()), ..plain },
-            Self::Paving => Material { base_colour_map: map(textures::paving()), ..plain },
-            Self::Cobbles => Material { base_colour_map: map(textures::cobbles()), ..plain },
-            Self::Planks => Material { base_colour_map: map(textures::planks()), ..plain },
-            Self::Grass => Material { base_colour_map: map(textures::grass()), ..plain },
-            Self::Water => {
-                let [colour, normals] = textures::water();
-                Material { base_colour_map: map(colour), normal_map: map(normals), roughness: 0.22, ..plain }
-            }
-            Self::Leaves => {
-                let base_colour_map = map(textures::leaves());
-                Material { base_colour_map, alpha: AlphaMode::Mask(0.5), double_sided: true, ..plain }
-            }
+            Self::Water => Material { roughness: 0.22, ..plain },
+            Self::Leaves => Material { alpha: AlphaMode::Mask(0.5), double_sided: true, ..plain },
+            _ => plain,
         }
     }
 }

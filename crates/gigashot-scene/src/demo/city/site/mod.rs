@@ -15,7 +15,7 @@ use self::catalogue::{Catalogue, Kind};
 use super::plan::{self, KERB, Use};
 use crate::{
     Scene,
-    demo::kit::{Dice, Model, Rect, Stage, scale},
+    demo::kit::{Dice, Finish, Model, Rect, Stage, scale},
 };
 
 struct Site {
@@ -28,7 +28,11 @@ struct Site {
 }
 
 pub fn build() -> Scene {
-    let mut stage = Stage::default();
+    use Finish::{Brick, Cobbles, Grass, Paving, Planks, Plaster, Stone, Tiles, Water};
+    Stage::build(&[Water, Brick, Cobbles, Grass, Paving, Planks, Plaster, Stone, Tiles], lay_out)
+}
+
+fn lay_out(mut stage: Stage) -> Stage {
     let (catalogue, landmarks) = (Catalogue::new(&mut stage), stage.group("landmarks", None));
     let mut site = Site { stage, dice: Dice(7), catalogue, ground: Model::default(), landmarks };
     site.roads();
@@ -52,7 +56,7 @@ pub fn build() -> Scene {
     site.bridges();
     site.ground.bend(plan::bend);
     site.stage.feature("ground", None, Affine3A::IDENTITY, site.ground);
-    site.stage.scene
+    site.stage
 }
 
 impl Site {

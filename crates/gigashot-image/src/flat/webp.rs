@@ -9,14 +9,14 @@ use super::Bands;
 use super::bands::Chunk;
 use crate::buffer::Buffer;
 use crate::codec::prefix::{self, Bits, Code};
-use crate::codec::webp;
+use crate::codec::webp::Planes;
 use crate::destination::Destination;
-use crate::schedule::Job;
-use crate::{Image, OutputError, OutputOptions, Size};
+use crate::schedule::{Job, Schedule};
+use crate::{OutputError, OutputOptions, Size};
 
 pub const GROUP_ROWS: u32 = 64;
 
-/// What the lossy form holds: all the pixels, and libwebp's planes and tokens.
+/// What the lossy form holds: the planes of the whole picture, and libwebp's tokens.
 pub fn memory(size: Size, options: &OutputOptions) -> u64 {
     options.quality.map_or(0, |_| 8 * size.area())
 }
@@ -28,13 +28,14 @@ pub fn write(
     file: &mut Destination,
 ) -> Result<(), OutputError> {
     let Some(quality) = options.quality else { return write_lossless(bands, job, file) };
-    let mut bytes = Buffer::default();
-    webp::encode(
-        Image::fill(bands, job)?.pixels(),
-        Some(quality),
-        options.compression.unwrap_or_default(),
-        &mut bytes,
-    )?;
+    let (mut planes, mut bytes) = (Planes::default(), Buffer::default());
+    let keep = |strip, _: &[u8]| {
+        planes.append(&strip);
+        Ok(())
+    };
+    bands.run(job, |chunk| Ok(Planes::of(chunk.pixels())?), keep)?;
+    let Schedule { region, threads, .. } = job.schedule;
+    planes.encode(region.size(), (quality, options.compression.unwrap_or_default()), threads, &mut bytes)?;
     Ok(file.write_all(&bytes)?)
 }
 

@@ -29,8 +29,9 @@ pub struct Schedule {
     pub total: u64,
     pub format: PixelFormat,
     pub threads: usize,
-    /// The most that one thread paints at once.
-    pub piece: Size,
+    /// The side of a piece, if the options give it.
+    tile: Option<u32>,
+    block_width: u32,
     /// The most blocks that are open at once.
     window: usize,
     block_bytes: u64,
@@ -41,23 +42,33 @@ impl Schedule {
     pub fn new(region: Region, block: Size, format: PixelFormat, options: &OutputOptions) -> Self {
         let bins = u64::from(region.width.div_ceil(BIN)) * u64::from(region.height.div_ceil(BIN));
         let threads = options.thread_count().min(bins as usize);
-        let piece = match options.tile {
-            Some(side) => {
-                let side = side.get().min(crate::MAX_SIDE).next_multiple_of(BIN);
-                Size { width: side, height: side }
-            }
-            None => {
-                // Enough pieces that the threads finish together, yet large enough that locks are rare.
-                let bins = 1 << (bins / (64 * threads as u64)).clamp(1, 16).ilog2();
-                let across = block.width.div_ceil(BIN).min(bins);
-                Size { width: BIN * across, height: BIN * (bins / across) }
-            }
-        };
+        let tile = options.tile.map(|side| side.get().min(crate::MAX_SIDE).next_multiple_of(BIN));
         // A block's pixels, and at worst as much again once encoded.
         let block_bytes = 2 * block.area() * format.bytes() as u64;
         let budget = options.memory.map_or((96 + 8 * threads as u64) << 20, |memory| memory.0);
         let window = (budget / block_bytes).clamp(1, 4 * threads as u64 + 4) as usize;
-        Self { region, total: region.size().area(), format, threads, piece, window, block_bytes }
+        Self {
+            region,
+            total: region.size().area(),
+            format,
+            threads,
+            tile,
+            block_width: block.width,
+            window,
+            block_bytes,
+        }
+    }
+
+    /// The most that one thread paints at once, in a block after which so many pixels are left.
+    pub fn piece(&self, left: u64) -> Size {
+        if let Some(side) = self.tile {
+            return Size { width: side, height: side };
+        }
+        // Large enough that locks are rare, and ever smaller toward the end, so that the threads finish together.
+        let share = (self.total / 64).min(left / 16) / (u64::from(BIN * BIN) * self.threads as u64);
+        let bins = 1 << share.clamp(1, 16).ilog2();
+        let across = self.block_width.div_ceil(BIN).min(bins);
+        Size { width: BIN * across, height: BIN * (bins / across) }
     }
 
     /// The most memory that open blocks and the encoders' scratch can take.

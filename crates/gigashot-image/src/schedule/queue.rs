@@ -32,6 +32,8 @@ pub struct Queue<'a, T, N> {
     open: VecDeque<Open<T, N>>,
     /// The number of the oldest open block.
     oldest: usize,
+    /// Pixels of the blocks that are not open yet.
+    left: u64,
     idle_canvases: Vec<Buffer>,
     idle_outputs: Vec<Buffer>,
     pub sleepers: usize,
@@ -45,6 +47,7 @@ impl<'a, T: Tag, N> Queue<'a, T, N> {
             upcoming: Some(blocks),
             open: VecDeque::new(),
             oldest: 0,
+            left: schedule.total,
             idle_canvases: Vec::new(),
             idle_outputs: Vec::new(),
             sleepers: 0,
@@ -91,9 +94,11 @@ impl<'a, T: Tag, N> Queue<'a, T, N> {
             self.upcoming = None;
             return None;
         };
+        let pixels: u64 = block.paint.iter().chain(&block.skip).map(|region| region.size().area()).sum();
+        self.left = self.left.saturating_sub(pixels);
         let canvas = block.paint.map(|region| {
             let buffer = self.idle_canvases.pop().unwrap_or_default();
-            Arc::new(Canvas::new(buffer, region, self.schedule.format, self.schedule.piece))
+            Arc::new(Canvas::new(buffer, region, self.schedule.format, self.schedule.piece(self.left)))
         });
         let pieces = canvas.as_ref().map_or(0, |canvas| canvas.pieces_left());
         self.open.push_back(Open {

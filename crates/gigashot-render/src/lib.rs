@@ -54,6 +54,7 @@ mod strokes;
 mod surface;
 mod texture;
 mod trace;
+mod uses;
 mod vector;
 mod visibility;
 mod wash;

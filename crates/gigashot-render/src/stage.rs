@@ -11,6 +11,7 @@ use crate::{
     geometry::{Bounds, Care, Form, Item, Leaf, Node, Shape},
     strokes::{self, Adjacency, Marks},
     texture::Library,
+    uses::Uses,
 };
 
 /// Meshes are sorted triangle by triangle if the scene has no more than this many, which takes some 20 ms.
@@ -23,8 +24,7 @@ pub struct Stage {
     scene: Arc<Scene>,
     /// For each mesh that is placed and has triangles.
     pub(crate) shapes: Vec<Option<Shape>>,
-    /// For each mesh, how often it is placed.
-    pub(crate) uses: Vec<usize>,
+    pub(crate) uses: Uses,
     /// The tree over instances, around the centre of `extent` so that `f32` boxes stay tight far from the origin.
     pub(crate) root: Node,
     /// The centre and half sides of the box around everything.
@@ -43,21 +43,20 @@ impl Stage {
     /// Builds the trees on the current rayon pool.
     pub fn new(scene: Arc<Scene>) -> Self {
         let scene = strokes::dressed(scene);
-        let mut uses = vec![0; scene.meshes().len()];
-        scene.instances().iter().for_each(|instance| uses[instance.mesh] += 1);
+        let uses = Uses::new(&scene);
         let few = scene.meshes().iter().map(|mesh| mesh.triangles.len()).sum::<usize>() <= FEW_TRIANGLES;
         let shape = |(mesh, &uses): (&Mesh, &usize)| {
             (uses > 0 && !mesh.triangles.is_empty()).then(|| Shape::new(mesh, few || uses >= MANY_INSTANCES))
         };
         let marks = Marks::new(&scene, &uses);
-        let shapes = scene.meshes().par_iter().zip(&uses).with_max_len(16).map(shape).collect();
+        let shapes = scene.meshes().par_iter().zip(&*uses).with_max_len(16).map(shape).collect();
         Self::of_shapes(scene, (shapes, uses), marks)
     }
 
     /// Builds the tree over the instances whose meshes have a shape.
     pub(crate) fn of_shapes(
         scene: Arc<Scene>,
-        (shapes, uses): (Vec<Option<Shape>>, Vec<usize>),
+        (shapes, uses): (Vec<Option<Shape>>, Uses),
         marks: Option<Box<Marks>>,
     ) -> Self {
         let instances = scene.instances().par_iter().with_min_len(4096);
@@ -95,11 +94,6 @@ impl Stage {
     /// need beyond it go to a scratch file. It never changes a pixel.
     pub fn limit_texture_memory(&self, bytes: Option<u64>) {
         self.textures.limit_memory(bytes);
-    }
-
-    /// Each mesh that is placed, and how often.
-    pub(crate) fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, usize)> {
-        self.scene.meshes().iter().zip(self.uses.iter().copied()).filter(|&(_, uses)| uses > 0)
     }
 
     /// Those that a mesh lacks and its material needs. The first call makes them, on the current rayon pool.

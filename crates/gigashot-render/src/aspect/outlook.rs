@@ -21,7 +21,7 @@ pub struct Outlook {
 impl Outlook {
     /// Makes those that the stage lacks, on the current rayon pool.
     pub fn new(stage: &Stage, projection: &Projection, settings: &Settings) -> Self {
-        let triangles = stage.placed_meshes().map(|(mesh, uses)| mesh.triangles.len() * uses);
+        let triangles = stage.uses.placed(stage.scene()).map(|(mesh, uses)| mesh.triangles.len() * uses);
         let pixels = f64::from(projection.size[0]) * f64::from(projection.size[1]);
         // The larger a triangle, the more it saves.
         let side = (pixels / triangles.sum::<usize>().max(1) as f64).sqrt();

@@ -30,7 +30,7 @@ pub fn groups(stage: &Stage, gaze: &Gaze) -> Vec<Vec<u32>> {
         is_opaque && TRIANGLES.contains(&mesh.triangles.len())
     };
     let patience = |(mesh, &uses)| if uses >= gaze.least_uses && suits(mesh) { PATIENCE } else { 0 };
-    let mut patience = Vec::from_iter(scene.meshes().iter().zip(&stage.uses).map(patience));
+    let mut patience = Vec::from_iter(scene.meshes().iter().zip(&*stage.uses).map(patience));
     let mut poses = vec![Vec::<(Pose, Vec<u32>)>::new(); patience.len()];
     let mut found = Vec::new();
     for (first, instances) in (0..).step_by(BATCH).zip(scene.instances().chunks(BATCH)) {

@@ -6,6 +6,9 @@ use rayon::prelude::*;
 
 use crate::{Stage, geometry::may_make_sheets};
 
+/// The seams of a mesh with fewer triangles can wait for a bin that shows it: no thread will be held up for long.
+const MANY_TRIANGLES: usize = 1 << 15;
+
 /// What one material needs.
 pub struct Needs {
     pub tangents: bool,
@@ -29,26 +32,24 @@ impl<'a> Chores<'a> {
     /// Sees to one mesh, if any is left.
     pub fn do_one(&self) -> bool {
         let index = self.next.fetch_add(1, Relaxed);
-        let Some(mesh) = self.stage.scene().meshes().get(index) else { return false };
-        let Needs { seams, is_lit, .. } = self.needs[mesh.material];
-        if let Some(shape) = self.stage.shapes[index].as_ref().filter(|_| seams && may_make_sheets(mesh, is_lit)) {
+        (index < self.stage.shapes.len()).then(|| self.see_to(index, 0)).is_some()
+    }
+
+    /// Sees to the meshes that are left.
+    pub fn finish(self) {
+        let left = self.next.load(Relaxed)..self.stage.shapes.len();
+        let task = (left.len() / 256).clamp(1, 64);
+        left.into_par_iter().with_max_len(task).for_each(|mesh| self.see_to(mesh, MANY_TRIANGLES));
+    }
+
+    fn see_to(&self, index: usize, least_for_seams: usize) {
+        let (mesh, Some(shape)) = (&self.stage.scene().meshes()[index], &self.stage.shapes[index]) else { return };
+        let Needs { tangents, seams, is_lit } = self.needs[mesh.material];
+        if seams && mesh.triangles.len() >= least_for_seams && may_make_sheets(mesh, is_lit) {
             shape.seams(mesh);
         }
-        self.make_tangents(index);
-        true
-    }
-
-    /// Makes the tangents that are left. Seams can wait for a bin that shows their mesh.
-    pub fn finish(self) {
-        if self.needs.iter().any(|needs| needs.tangents) {
-            let left = self.next.load(Relaxed)..self.stage.shapes.len();
-            left.into_par_iter().with_max_len(64).for_each(|mesh| self.make_tangents(mesh));
-        }
-    }
-
-    fn make_tangents(&self, mesh: usize) {
-        if self.needs[self.stage.scene().meshes()[mesh].material].tangents && self.stage.shapes[mesh].is_some() {
-            self.stage.tangents(mesh);
+        if tangents {
+            self.stage.tangents(index);
         }
     }
 }

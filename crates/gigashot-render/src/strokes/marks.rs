@@ -6,7 +6,7 @@ use gigashot_scene::{AlphaMode, Material, Mesh, Scene};
 use rayon::prelude::*;
 
 use super::Cloud;
-use crate::{Stage, geometry::Shape};
+use crate::{Stage, geometry::Shape, uses::Uses};
 
 /// Points of one material that are at least this many are taken to sample a surface.
 const LEAST_CLOUD: usize = 4096;
@@ -21,9 +21,9 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// `uses` tells how often each mesh is placed. `None` if none of those has lines or points.
-    pub fn new(scene: &Arc<Scene>, uses: &[usize]) -> Option<Box<Self>> {
-        let placed = || scene.meshes().iter().zip(uses).filter(|(_, uses)| **uses > 0).map(|(mesh, _)| mesh);
+    /// `None` if no mesh that is placed has lines or points.
+    pub fn new(scene: &Arc<Scene>, uses: &Uses) -> Option<Box<Self>> {
+        let placed = || uses.placed(scene).map(|(mesh, _)| mesh);
         placed().find(|mesh| mesh.marks.is_some())?;
         let is_surface = surfaces(scene);
         let build = |(mesh, &uses): (&Mesh, &usize)| match mesh.marks.as_ref().filter(|_| uses > 0)? {
@@ -32,9 +32,9 @@ impl Marks {
         };
         let has_points =
             |of_surface| placed().any(|mesh| mesh.point_count() > 0 && is_surface[mesh.material] == of_surface);
-        let shapes = scene.meshes().par_iter().zip(uses).with_max_len(16).map(build).collect();
+        let shapes = scene.meshes().par_iter().zip(&uses[..]).with_max_len(16).map(build).collect();
         Some(Box::new(Self {
-            stage: Stage::of_shapes(scene.clone(), (shapes, uses.to_vec()), None),
+            stage: Stage::of_shapes(scene.clone(), (shapes, uses.clone()), None),
             has_lines: placed().any(|mesh| mesh.line_count() > 0),
             has_discs: has_points(true),
             has_dots: has_points(false),

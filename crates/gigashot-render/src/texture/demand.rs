@@ -40,7 +40,7 @@ const NONE: usize = 17;
 pub fn finest_levels(stage: &Stage, projection: &Projection, uses: &[Uses], isa: Isa) -> BTreeMap<Key, usize> {
     let (scene, size) = (stage.scene(), projection.size);
     let mut triangles = vec![0; uses.len()];
-    for (mesh, copies) in stage.placed_meshes() {
+    for (mesh, copies) in stage.uses.placed(stage.scene()) {
         // Lines and points have no footprint, so they count as too many to look at, and take the finest level.
         triangles[mesh.material] +=
             copies as u64 * if mesh.marks.is_some() { 1 << 30 } else { mesh.triangles.len() as u64 };

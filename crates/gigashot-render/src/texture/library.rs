@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    iter::repeat_n,
+    iter::repeat_with,
     sync::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -18,6 +18,7 @@ use super::{
     decode::decode,
     demand::finest_levels,
     layout::{Layout, level_sizes},
+    relay::{Place, Relay},
     scratch::Scratch,
 };
 use crate::{Stage, projection::Projection};
@@ -26,6 +27,8 @@ use crate::{Stage, projection::Projection};
 const DEFAULT_MEMORY: u64 = 1 << 30;
 /// Images whose decoders hold less than this are decoded side by side under any limit.
 const SMALL_DECODER: u64 = 32 << 20;
+/// An image with fewer pixels is not worth a second thread.
+const LEAST_RELAYED: u64 = 1 << 19;
 
 /// The textures that a material reads.
 pub type Uses = Vec<(Texture, Content)>;
@@ -122,9 +125,9 @@ impl Library {
         let (mut entries, memory) = self.shelves().plan(images, &finest)?;
         let scratch = entries.iter().find_map(|(_, entry)| entry.scratch.clone());
 
-        let fill = |&(Key { image, content, repeats }, ref entry): &(Key, Arc<Entry>)| {
+        let fill = |&(Key { image, content, repeats }, ref entry): &(Key, Arc<Entry>), helper: Option<Place<'_>>| {
             entry.texels.get_or_init(|| {
-                decode(&images[image], content, repeats, entry.finest, entry.scratch.as_ref(), isa)
+                decode((&images[image], helper), content, repeats, entry.finest, entry.scratch.as_ref(), isa)
                     .map_err(|error| error.to_string())
             });
         };
@@ -133,15 +136,24 @@ impl Library {
         let waiting = entries.iter().filter(|(_, entry)| entry.texels.get().is_none());
         let waiting = waiting.filter(|_| scratch.as_ref().is_none_or(|scratch| scratch.check().is_ok()));
         let most = SMALL_DECODER.max(memory / rayon::current_num_threads() as u64);
-        waiting.clone().filter(|(key, _)| images[key.image].decoding_memory() > most).for_each(fill);
-        let (busy, threads) = (AtomicUsize::new(0), rayon::current_num_threads());
-        let tasks = waiting.inspect(|_| _ = busy.fetch_add(1, Relaxed)).map(Some).chain(repeat_n(None, threads - 1));
-        tasks.par_bridge().for_each(|task| match task {
-            Some(entry) => {
-                fill(entry);
+        waiting
+            .clone()
+            .filter(|(key, _)| images[key.image].decoding_memory() > most)
+            .for_each(|entry| fill(entry, None));
+        let (busy, threads, relay) = (AtomicUsize::new(0), rayon::current_num_threads(), Relay::default());
+        let begun = waiting.map(|entry| {
+            busy.fetch_add(1, Relaxed);
+            // A helper would only wait for an image that is decoded whole.
+            let image = &images[entry.0.image];
+            let is_long = image.size().map(u64::from).iter().product::<u64>() >= LEAST_RELAYED;
+            Some((entry, (is_long && image.decoding_memory() == 0).then(|| relay.offer())))
+        });
+        begun.chain(repeat_with(|| None).take(threads - 1)).par_bridge().for_each(|task| match task {
+            Some((entry, helper)) => {
+                fill(entry, helper);
                 busy.fetch_sub(1, Relaxed);
             }
-            None => while busy.load(Relaxed) > 0 && chore() {},
+            None => while busy.load(Relaxed) > 0 && (relay.help() || chore()) {},
         });
 
         let (mut texels, mut warnings) = (BTreeMap::new(), BTreeSet::new());

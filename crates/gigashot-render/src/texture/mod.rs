@@ -1,8 +1,8 @@
 //! Textures: decoded once into a form that lanes filter quickly, in linear light.
 //!
-//! The [`Library`] finds the finest level that a picture needs (`demand`), and streams each image (`decode`, `mips`)
-//! into memory or a scratch file (`store`). The [`Reader`] turns each pixel's [`Spot`] into bilinear cells, or a smooth
-//! patch, and sums them.
+//! The [`Library`] finds the finest level that a picture needs (`demand`), and streams each image (`decode`, `relay`,
+//! `mips`) into memory or a scratch file (`store`). The [`Reader`] turns each pixel's [`Spot`] into bilinear cells, or
+//! a smooth patch, and sums them.
 
 mod alpha;
 mod decode;
@@ -12,6 +12,7 @@ mod layout;
 mod library;
 mod mips;
 mod reader;
+mod relay;
 mod scratch;
 mod smooth;
 mod spot;

@@ -25,7 +25,8 @@ struct Importer<'a> {
 }
 
 pub(crate) fn import(file: Array<u8>, files: SideFiles) -> Result<Scene> {
-    let (bytes, most) = (text::of(&file), limits::UNPACKED_BYTES + limits::UNPACKED_PER_BYTE * file.len() as u64);
+    let (bytes, most) =
+        (with_line_feeds(text::of(&file)), limits::UNPACKED_BYTES + limits::UNPACKED_PER_BYTE * file.len() as u64);
     let mut source = load(&bytes, most, None)?;
     let mut up = upward(source.settings.axes);
     if up.is_none() {
@@ -45,6 +46,17 @@ pub(crate) fn import(file: Array<u8>, files: SideFiles) -> Result<Scene> {
         importer.import.unsupported("NURBS");
     }
     importer.import.finish(file)
+}
+
+/// ufbx ends a comment only at a line feed, and the text form begins with a comment.
+/// The binary form's header has a zero.
+fn with_line_feeds(file: Array<u8>) -> Array<u8> {
+    match memchr::memchr3(b'\r', b'\n', 0, &file).map(|at| &file[at..]) {
+        Some([b'\r', next, ..]) if *next != b'\n' => {
+            Vec::from_iter(file.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte })).into()
+        }
+        _ => file,
+    }
 }
 
 fn load(file: &[u8], most: u64, axes: Option<CoordinateAxes>) -> Result<SceneRoot> {

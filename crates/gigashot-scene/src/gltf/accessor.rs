@@ -111,6 +111,7 @@ impl<'a> Accessors<'a> {
         let components = match (kind, width) {
             (Kind::Scalar, 1) | (Kind::Vec2, 2) | (Kind::Vec3, 3) | (Kind::Vec4, 4) | (Kind::Mat4, 16) => width,
             (Kind::Vec3, 4) => 3,
+            (Kind::Unknown, _) => return Err(Error::damaged("an accessor's type is missing, or not one of glTF's")),
             _ => {
                 return Err(Error::damaged(format_args!("an accessor has type {kind:?} where {width} numbers belong")));
             }

@@ -51,7 +51,7 @@ Connections: {
 
 #[test]
 fn a_scene_keeps_its_own_coordinates_and_has_its_rig() {
-    for text in [TEXT.into(), TEXT.replace('\n', "\r\n"), format!("\u{feff}{TEXT}")] {
+    for text in [TEXT.into(), TEXT.replace('\n', "\r\n"), TEXT.replace('\n', "\r"), format!("\u{feff}{TEXT}")] {
         let scene = open("a.fbx", text).unwrap();
         assert_eq!((scene.up(), scene.unit_name(), scene.triangle_count()), (Some(Up::Z), Some("in"), 2));
         assert!(DVec3::from(corners(&scene)[2]).abs_diff_eq(DVec3::new(500_000.01, 5_400_000.01, 7.0), 1e-8));

@@ -64,6 +64,12 @@ impl Artwork {
     }
 }
 
+/// The overlay and the images that it links to, or as many as can be found.
+pub(crate) fn files(options: &OverlayOptions) -> Vec<PathBuf> {
+    let files = Artwork::new(options, Size { width: 1, height: 1 }).unwrap_or_default().files;
+    options.overlay.iter().cloned().chain(files.into_iter().map(|(path, _)| path)).collect()
+}
+
 /// Fails if the file is missing, or is not one that will be read.
 pub(crate) fn check_file(path: &Path) -> Result<(), Error> {
     unfit(path).map_or(Ok(()), |fault| Err(Error::File { path: path.into(), fault }))

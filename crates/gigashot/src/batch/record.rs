@@ -53,8 +53,9 @@ impl Record {
         let mut options = options.clone();
         let output = &mut options.picture.output;
         (output.threads, output.tile, output.memory, output.resume) = (None, None, None, false);
-        let files = [options.picture.look.environment_file(), options.picture.overlay.overlay.as_deref()];
-        let files: String = files.into_iter().flatten().map(stamp).collect();
+        let overlay = crate::overlay::files(&options.picture.overlay);
+        let files = options.picture.look.environment_file().into_iter().chain(overlay.iter().map(PathBuf::as_path));
+        let files: String = files.map(stamp).collect();
         let options = format!("{} {options:?} {files}", env!("CARGO_PKG_VERSION"));
         Self { folder: folder.into(), options, stored: Stored { version: VERSION, ..stored } }
     }

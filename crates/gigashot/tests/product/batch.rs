@@ -103,6 +103,14 @@ fn update_draws_only_what_has_changed() {
     assert_eq!(update("--shadows off"), ["rendered"; 3]);
     folder.write("out/.gigashot-batch.json", "damaged");
     assert_eq!(update("--shadows off"), ["rendered"; 3]);
+
+    let svg = |inside: &str| format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 9 9'>{inside}</svg>");
+    folder.write("frame.svg", svg("<image href='logo.svg' width='9' height='9'/>"));
+    for radius in ["2", "2.5"] {
+        folder.write("logo.svg", svg(&format!("<circle r='{radius}'/>")));
+        assert_eq!(update("--overlay frame.svg"), ["rendered"; 3]);
+        assert_eq!(update("--overlay frame.svg"), ["skipped"; 3]);
+    }
 }
 
 #[test]

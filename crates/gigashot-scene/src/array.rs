@@ -5,6 +5,8 @@ use std::{any::Any, fmt, ops::Deref, ptr::NonNull, sync::Arc};
 
 use bytemuck::Pod;
 
+use crate::mapped::Mapped;
+
 /// An immutable slice that is cheap to clone.
 pub struct Array<T> {
     /// Points into `owner`, so that reading costs no more than it does from a plain slice.
@@ -42,10 +44,20 @@ impl Array<u8> {
         Self::owned_by(self)
     }
 
+    /// The mapped file that these bytes lie in, if any.
+    pub(crate) fn file(&self) -> Option<&Mapped> {
+        self.owner.downcast_ref::<Self>().unwrap_or(self).owner.downcast_ref()
+    }
+
+    /// Whether any other array shares these bytes' owner.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.owner) > 1
+    }
+
     /// Stops these bytes from counting as the process's memory, if they lie in a mapped file. They stay readable.
     pub(crate) fn release(&self) {
         #[cfg(unix)]
-        if let Some(map) = self.owner.downcast_ref::<Self>().unwrap_or(self).owner.downcast_ref::<memmap2::Mmap>() {
+        if let Some(Mapped { map, .. }) = self.file() {
             let start = self.as_ptr().addr() - map.as_ptr().addr();
             // SAFETY: the map is a read-only view of a file, so its pages come back as they were.
             _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, self.len()) };

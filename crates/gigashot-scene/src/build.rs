@@ -164,6 +164,7 @@ impl Scene {
         self.choices.merge(other.choices);
         self.warnings.extend(other.warnings);
         self.sources.extend(other.sources);
+        self.borrowed.extend(other.borrowed);
         self.files.extend(other.files);
         self.edited |= other.edited;
         Ok(())

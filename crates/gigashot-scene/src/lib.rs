@@ -33,6 +33,7 @@ mod las;
 mod layers;
 pub mod limits;
 mod loading;
+mod mapped;
 mod material;
 mod mesh;
 mod obj;

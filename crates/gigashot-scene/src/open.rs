@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use crate::{
-    Array, Image, Loading, Scene, demo,
+    Array, Error, Image, Loading, Scene, demo,
     error::{Result, require},
     fbx,
     files::{self, SideFiles, unreadable},
     format::Format,
-    gltf, las, limits, obj, ply, stl,
+    gltf, las, limits,
+    mapped::Mapped,
+    obj, ply, stl,
 };
 
 impl Scene {
     /// Reads a [scene file](crate::EXTENSIONS), or generates a demo such as `demo:city`. Works on rayon's current pool.
     ///
-    /// Large files are mapped, not copied: do not overwrite one in place while the scene is alive.
+    /// Large files are mapped, not copied: see [`Scene::check_files`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_all([path], &Loading::default())
     }
@@ -59,8 +61,17 @@ impl Scene {
     fn loaded(mut self, loading: &Loading) -> Result<Self> {
         loading.check_against(&self.choices)?;
         self.check_pixels()?;
+        self.borrowed = self.sources.iter().filter(|source| source.is_shared()).cloned().collect();
         self.sources.push(loading.fingerprint().into());
         Ok(Self { edited: false, ..self })
+    }
+
+    /// Fails if a file that its meshes or images are mapped from has been overwritten in place. Reading them would then
+    /// give the new bytes, or end the process.
+    pub fn check_files(&self) -> Result<()> {
+        overwritten(&self.borrowed).map_or(Ok(()), |file| {
+            Err(Error(format!("{} was overwritten after it was opened; open the scene again", file.path.display())))
+        })
     }
 
     /// Lets a scene that code has added to be resumed and made in shards. `identity` must differ whenever what was
@@ -82,9 +93,10 @@ impl Scene {
     }
 
     /// A BLAKE3 hash of the scene's files, side files included, and of how they were loaded; `None` if code has added
-    /// to the scene. It reads them all, and takes no account of [`Scene::retain_instances`].
+    /// to the scene, or a large file has been overwritten. It reads them all, and takes no account of
+    /// [`Scene::retain_instances`].
     pub fn content_hash(&self) -> Option<[u8; 32]> {
-        (!self.edited).then(|| {
+        (!self.edited && overwritten(&self.sources).is_none()).then(|| {
             let mut hasher = blake3::Hasher::new();
             for source in &self.sources {
                 hasher.update(&(source.len() as u64).to_le_bytes());
@@ -96,6 +108,10 @@ impl Scene {
             hasher.finalize().into()
         })
     }
+}
+
+fn overwritten(sources: &[Array<u8>]) -> Option<&Mapped> {
+    sources.iter().filter_map(Array::file).find(|file| file.is_overwritten())
 }
 
 fn open_one(path: &Path, loading: &Loading) -> Result<Scene> {

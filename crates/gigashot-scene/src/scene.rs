@@ -23,6 +23,8 @@ pub struct Scene {
     pub(crate) unit: Option<f64>,
     /// The bytes that the scene was made from.
     pub(crate) sources: Vec<Array<u8>>,
+    /// Those of them that its meshes and images still lie in.
+    pub(crate) borrowed: Vec<Array<u8>>,
     /// Whether code has added anything that `sources` does not account for.
     pub(crate) edited: bool,
 }

@@ -125,6 +125,7 @@ impl<'a> Shot<'a> {
     }
 
     fn settings(&self, linear: bool) -> Result<Settings, Error> {
+        self.subject.scene().check_files()?;
         let (compass, look) = (self.subject.compass(self.options.camera.up), &self.options.look);
         let light = || light::settings(&self.subject, look, compass, self.framing.key_axes, linear);
         let settings = on_threads(&self.options.output, light)??;

@@ -128,7 +128,9 @@ impl Subject {
             Some(hash) => fingerprint.add("the scene", hash),
             None if options.resume || options.shard.is_some() => {
                 return Err(Error::Usage(
-                    "a scene built in code can be resumed or sharded only after `Scene::identify`".into(),
+                    "a scene built in code can be resumed or sharded only after `Scene::identify`, \
+                     and one whose file has changed only once it is opened again"
+                        .into(),
                 ));
             }
             None => fingerprint.add("the scene", "built in code"),

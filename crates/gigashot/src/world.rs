@@ -80,6 +80,7 @@ impl World {
     }
 
     pub(crate) fn subject(&self, selection: &Selection) -> Result<Arc<Subject>, Error> {
+        self.scene.check_files()?;
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         match latest.as_ref().filter(|subject| subject.selection() == selection) {
             Some(subject) => Ok(subject.clone()),

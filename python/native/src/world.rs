@@ -51,7 +51,8 @@ impl World {
     /// As JSON.
     fn info(&self, py: Python<'_>) -> PyResult<String> {
         let world = self.0.clone();
-        let info = Job::in_memory(&OutputOptions::default(), None).run(py, move |_| Ok(world.info()))?;
+        let info = Job::in_memory(&OutputOptions::default(), None)
+            .run(py, move |_| Ok(world.scene().check_files().map(|()| world.info())?))?;
         serde_json::to_string(&info).map_err(|error| exception(error.to_string()))
     }
 

@@ -4,8 +4,7 @@ mod search;
 
 use std::{
     cell::OnceCell,
-    fs::{self, File},
-    io,
+    fs, io,
     path::{Component, Path, PathBuf},
 };
 
@@ -13,6 +12,7 @@ use self::search::Listing;
 use crate::{
     Array, Error,
     error::{Result, require},
+    mapped::Mapped,
 };
 
 /// Smaller files are copied, which is as quick and takes none of the process's limited mappings.
@@ -22,7 +22,6 @@ const LEAST_MAPPED: u64 = 256 << 10;
 const TEXTURE_FOLDERS: [&str; 3] = ["textures", "texture", "tex"];
 
 /// The bytes of an ordinary file.
-#[allow(unsafe_code)]
 pub(crate) fn read(path: &Path) -> io::Result<Array<u8>> {
     // Asked before opening, because opening a pipe blocks.
     let metadata = fs::metadata(path)?;
@@ -32,8 +31,7 @@ pub(crate) fn read(path: &Path) -> io::Result<Array<u8>> {
     if metadata.len() < LEAST_MAPPED {
         return fs::read(path).map(Array::from);
     }
-    // SAFETY: the map is read-only. No program can stop another from changing the file; `Scene::open` says not to.
-    unsafe { memmap2::Mmap::map(&File::open(path)?) }.map(Array::owned_by)
+    Mapped::open(path).map(Array::owned_by)
 }
 
 /// Why the scene's own file could not be read.

@@ -257,6 +257,7 @@ impl Map<'_> {
     }
 
     fn prepare(&self, index: usize, linear: bool, has_markers: bool) -> Result<Sheet, Error> {
+        self.subject.scene().check_files()?;
         on_threads(&self.options.output, || self.sheet(index, linear, has_markers))?
     }
 

@@ -12,6 +12,7 @@ impl Shot<'_> {
     pub(crate) fn turntable(&self, frames: u32) -> Result<Vec<Self>, Error> {
         let (size, mut output) = (self.options.image_size(), self.options.output.clone());
         let size_for = |aspect| Ok(size.resolve(aspect, &mut output)?);
+        self.subject.scene().check_files()?;
         let framings = framing::turntable(&self.subject, &self.options.camera, frames, size_for)?;
         // The frames share a size, which may not be this one's.
         let size = framings.first().map_or(self.size(), |first| first.view.size);

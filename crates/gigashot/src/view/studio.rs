@@ -126,6 +126,7 @@ impl Studio {
     }
 
     fn tile(&self, [number, z, x, y]: [u32; 4]) -> Result<Option<Reply>, Error> {
+        self.world.scene().check_files()?;
         let zoom = lock(&self.zooms).iter().find(|(known, _)| *known == number).map(|(_, zoom)| zoom.clone());
         Ok(zoom.map_or(Ok(None), |zoom| zoom.tile([z, x, y]))?.map(|file| Reply::new("png", file)))
     }

@@ -67,3 +67,31 @@ fn a_choice_that_cannot_be_met_is_never_ignored() {
     let world = World::open([folder.path("moving.gltf")]).unwrap();
     assert!(world.shot(&options("--time 1")).is_err_and(|error| error.to_string().contains("open_with")));
 }
+
+/// Windows refuses to cut a mapped file short.
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_overwritten_under_a_scene_gives_an_error() {
+    let (folder, options) = (Folder::new(), options("--size 16"));
+    let large = [folder.read("yard.bin"), vec![0; 1 << 20]].concat();
+    let open = |name: &str| World::open([folder.path(name)]).unwrap();
+    folder.write("yard.bin", &large);
+    let replaced = open("yard.gltf");
+    folder.write("new.bin", &large);
+    std::fs::rename(folder.path("new.bin"), folder.path("yard.bin")).unwrap();
+
+    let overwritten = open("yard.gltf");
+    let shot = overwritten.shot(&options).unwrap();
+    folder.write("yard.bin", "");
+    let saved = shot.save(folder.path("a.png"), &mut gigashot::no_progress);
+    for error in [overwritten.shot(&options).err(), saved.err()] {
+        assert!(error.unwrap().to_string().contains("yard.bin was overwritten"));
+    }
+    replaced.shot(&options).unwrap().save(folder.path("a.tif"), &mut gigashot::no_progress).unwrap();
+
+    // Text is not needed again, once it is parsed.
+    folder.write("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n#{}", " ".repeat(1 << 20)));
+    let parsed = open("a.obj");
+    folder.write("a.obj", "");
+    parsed.shot(&options).unwrap().save(folder.path("a.tif"), &mut gigashot::no_progress).unwrap();
+}

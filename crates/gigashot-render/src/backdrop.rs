@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use gigashot_image::PixelFormat;
 use gigashot_lanes::{F, I, Simd};
+use rayon::prelude::*;
 
 use crate::{
     Background, Settings, ToneMap,
@@ -50,7 +51,7 @@ impl<'a> Backdrop<'a> {
             let (projection, pitch) = (projection.coarser(f64::from(1 << level), 0.0), (probe_pitch >> level).max(4));
             Job::new(set.clone(), Purpose::Backdrop, settings.clone(), projection, pitch)
         };
-        Self { levels: (0..=coarsest).map(level).collect(), pages: Pages::new(PAGES) }
+        Self { levels: (0..=coarsest).into_par_iter().map(level).collect(), pages: Pages::new(PAGES) }
     }
 }
 

@@ -14,13 +14,13 @@ pub struct Words(MmapMut, usize);
 impl Words {
     pub fn zeroed(count: usize) -> Self {
         let layout = std::alloc::Layout::array::<i32>(count).expect("images are limited in size");
+        let is_small = layout.size() < 2 * HUGE_PAGE;
         // Linux aligns a mapping of whole huge pages.
-        let size =
-            if layout.size() < 2 * HUGE_PAGE { layout.size() } else { layout.size().next_multiple_of(HUGE_PAGE) };
+        let size = if is_small { layout.size() } else { layout.size().next_multiple_of(HUGE_PAGE) };
         let map = MmapMut::map_anon(size).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
-        // Only a hint.
+        // Only a hint. Small pages come far quicker all at once than one fault at a time.
         #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
+        let _ = map.advise(if is_small { memmap2::Advice::PopulateWrite } else { memmap2::Advice::HugePage });
         Self(map, layout.size())
     }
 }

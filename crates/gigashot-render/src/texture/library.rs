@@ -153,7 +153,7 @@ impl Library {
                 fill(entry, helper);
                 busy.fetch_sub(1, Relaxed);
             }
-            None => while busy.load(Relaxed) > 0 && (relay.help() || chore()) {},
+            None => while busy.load(Relaxed) > 0 && (chore() || relay.help()) {},
         });
 
         let (mut texels, mut warnings) = (BTreeMap::new(), BTreeSet::new());
